@@ -1,0 +1,108 @@
+#pragma once
+
+// What an instruction family sees while it turns one PTX statement into handlers.
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "emulator/isa/instruction.h"
+#include "emulator/ptx/syntax.h"
+
+namespace gpulab::isa {
+
+// A form that is not implemented. It is reported, by name, only if a thread reaches it.
+struct Unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// How undefined input bits reach the outputs.
+enum class Flow : std::uint8_t {
+  computes,    // any of them spoils the lane's whole result
+  selects,     // each output bit is a constant, or one input bit or its inverse, or an and/or of
+               // such bits: mov, selp, and, or, not, shifts, prmt, bfe, bfi, integer cvt
+  bitwise,     // each spoils the same bit of the result: xor, lop3
+  movesLanes,  // as `selects`, between lanes; the whole warp must arrive
+  mixesLanes,  // arithmetic between lanes; the whole warp must arrive
+};
+
+// What the counters book for each active lane.
+enum class Work : std::uint8_t {
+  none,  // moves, selections and conversions
+  integer,
+  floating,
+  integerDivide,   // div and rem
+  floatingDivide,  // div and rcp
+  special,         // sqrt, rsqrt, sin, cos, lg2, ex2, tanh
+};
+
+struct Traits {
+  Flow flow = Flow::computes;
+  Work work = Work::none;
+  std::uint16_t operations = 1;  // for each lane: 2 for fma, 4 for fma.f16x2
+  std::uint32_t mode = 0;        // becomes Instruction::mode
+};
+
+// A value known to the decoder. It gets its Slot once the whole function is decoded.
+enum class Value : std::uint32_t {};
+
+class Decoder {
+ public:
+  explicit Decoder(const ptx::Statement& statement);
+  virtual ~Decoder() = default;
+
+  std::string_view opcode() const { return statement_.opcode; }
+  std::size_t operandCount() const { return statement_.operands.size(); }
+  // Throws Unsupported if there are fewer.
+  const ptx::Operand& operand(std::size_t index) const;
+
+  // Each of these uses up the modifier that it finds. One left over makes the form unsupported.
+  bool accept(std::string_view modifier);
+  // The position in `choices` of the first modifier that is among them.
+  std::optional<unsigned> acceptOneOf(std::initializer_list<std::string_view> choices);
+  std::optional<ptx::Type> acceptType();
+  ptx::Type type();    // throws Unsupported if none is left
+  ptx::Space space();  // generic if none is named
+  bool usedAllModifiers() const;
+
+  // A register, immediate, special register or address as `type`; a negated predicate is inverted.
+  // A register wider than `type` is truncated when read and extended when written.
+  virtual Value input(const ptx::Operand& operand, ptx::Type type) = 0;
+  virtual Value output(const ptx::Operand& operand, ptx::Type type) = 0;
+  Value input(std::size_t index, ptx::Type type) { return input(operand(index), type); }
+  Value output(std::size_t index, ptx::Type type) { return output(operand(index), type); }
+  virtual Value constant(std::uint64_t bits, ptx::Type type) = 0;
+  virtual Value temporary(ptx::Type type) = 0;
+  virtual Value carry() = 0;  // the predicate behind add.cc and addc
+
+  // Appends an instruction, under the statement's guard. A statement may emit several. The handler
+  // must be a pure function of its inputs and must write every output.
+  virtual void emit(Handler handler, const std::vector<Value>& outputs,
+                    const std::vector<Value>& inputs, Traits traits) = 0;
+
+  // For instructions that are built from checked memory accesses, such as ldmatrix. An address is
+  // a b64 value; each lane moves values.size() consecutive elements, 16 bytes at most.
+  virtual Value address(const ptx::Operand& operand) = 0;
+  virtual void load(ptx::Space space, ptx::Type type, const std::vector<Value>& values,
+                    Value address) = 0;
+  virtual void store(ptx::Space space, ptx::Type type, const std::vector<Value>& values,
+                     Value address) = 0;
+  // Waits for the whole warp and orders its accesses, as __syncwarp() does.
+  virtual void synchronizeWarp() = 0;
+
+ private:
+  const ptx::Statement& statement_;
+  std::vector<bool> used_;
+};
+
+// The items of a {list}, or the operand alone.
+std::span<const ptx::Operand> elementsOf(const ptx::Operand& operand);
+
+// Each returns false if the opcode is not one of its own.
+bool decodeArithmetic(Decoder& decoder);  // all that works on one lane's registers, except mov
+bool decodeTensor(Decoder& decoder);      // wmma, mma, ldmatrix, movmatrix
+
+}  // namespace gpulab::isa

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "emulator/results/finding.h"
+
+namespace gpulab {
+
+// A request is one instruction of one warp. Counters that say "lanes" count each active thread.
+enum class Counter : std::uint8_t {
+  warpInstructions,
+  threadInstructions,  // over 32 * warpInstructions, the share of active lanes
+  globalLoadRequests,
+  globalLoadSectors,
+  globalLoadIdealSectors,  // if each request's distinct bytes were contiguous and aligned
+  globalLoadBytes,         // lanes times size
+  globalStoreRequests,
+  globalStoreSectors,
+  globalStoreIdealSectors,
+  globalStoreBytes,
+  sharedRequests,
+  bankConflicts,  // wavefronts above the ideal
+  constantRequests,
+  localBytes,
+  globalAtomics,    // lanes
+  sharedAtomics,    // lanes
+  atomicConflicts,  // lanes that share an address with a lower lane of their request
+  branches,
+  divergentBranches,
+  barriers,  // arrivals of a warp
+  shuffles,  // requests: shuffles, votes, matches and reductions
+  integerOperations,
+  floatOperations,  // an fma is two
+  integerDivides,   // lanes: div and rem
+  floatDivides,     // lanes: div and rcp
+  specialFunctions,
+};
+inline constexpr std::size_t kCounterCount = std::to_underlying(Counter::specialFunctions) + 1;
+
+std::string_view nameOf(Counter counter);  // "global_load_sectors"
+std::optional<Counter> parseCounter(std::string_view name);
+
+struct Counters {
+  std::array<std::uint64_t, kCounterCount> values{};
+
+  std::uint64_t& operator[](Counter counter) { return values[std::to_underlying(counter)]; }
+  std::uint64_t operator[](Counter counter) const { return values[std::to_underlying(counter)]; }
+  Counters& operator+=(const Counters& other);
+};
+
+struct Dim3 {
+  std::uint32_t x = 1;
+  std::uint32_t y = 1;
+  std::uint32_t z = 1;
+
+  std::uint64_t count() const { return std::uint64_t{x} * y * z; }
+};
+
+struct LaunchProfile {
+  std::string name;  // demangled, with no parameter list
+  Dim3 grid;
+  Dim3 block;
+  Counters counters;
+  std::uint64_t longestThread = 0;  // instructions
+};
+
+// The costliest request of one kind on a line.
+struct AccessSample {
+  std::string pattern;  // "stride of 32 floats: 32 sectors where 4 would do"; empty if none wastes
+  unsigned size = 0;    // bytes a lane
+  std::array<std::int64_t, 32> offsets{};  // of each lane into its array; -1 if inactive
+};
+
+// One source line of one kernel, summed over its launches.
+struct LineProfile {
+  std::string kernel;
+  Location location;
+  Counters counters;
+  AccessSample globalLoad;
+  AccessSample globalStore;
+  AccessSample shared;
+};
+
+}  // namespace gpulab

@@ -1,0 +1,41 @@
+#include "emulator/results/finding.h"
+
+#include <array>
+#include <utility>
+
+#include "support/format.h"
+
+namespace gpulab {
+namespace {
+
+std::string identityOf(const Finding& finding) {
+  std::set<std::string> lines;
+  for (const Location& location : finding.locations) {
+    if (location.line != 0) lines.insert(formatted("\n{}:{}", location.file, location.line));
+  }
+  std::string identity = formatted("{} {}", nameOf(finding.kind), nameOf(finding.severity));
+  for (const std::string& line : lines) identity += line;
+  return lines.empty() ? identity + finding.message : identity;
+}
+
+}  // namespace
+
+std::string_view nameOf(Finding::Kind kind) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"out-of-bounds", "misaligned", "use-after-free", "host-pointer", "device-pointer",
+       "uninitialized", "race", "barrier", "launch", "api", "hang", "leak", "unsupported"});
+  return kNames.at(std::to_underlying(kind));
+}
+
+std::string_view nameOf(Finding::Severity severity) {
+  return severity == Finding::Severity::error ? "error" : "warning";
+}
+
+void FindingLog::add(Finding finding) {
+  // Warnings fill only half the log, so they can never crowd out an error.
+  const bool isError = finding.severity == Finding::Severity::error;
+  if (findings_.size() >= (isError ? kCapacity : kCapacity / 2)) return;
+  if (seen_.insert(identityOf(finding)).second) findings_.push_back(std::move(finding));
+}
+
+}  // namespace gpulab

@@ -1,0 +1,41 @@
+# How C++ is compiled and linked.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(JOBS) --no-print-directory
+endif
+
+# Most code is not hot, and a first build must be quick: hot folders raise this per target.
+OPTIMIZE := -O1
+CPPFLAGS := -I. -isystem $(TOOLCHAIN)/include -isystem $(CUDA_TARGET)/include
+CXXFLAGS := -std=c++23 -fPIC -ffp-contract=off -fno-math-errno -fno-semantic-interposition \
+  -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -Werror $(EXTRA_FLAGS)
+
+# $(call objects,FOLDERS): the object file of every .cpp directly in FOLDERS.
+objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.cpp,$(1))))
+
+# The recipe of a program or, with LDFLAGS += -shared, a library. Set LDLIBS per target.
+define link
+@mkdir -p $(@D)
+@echo "  link $@"
+@$(CXX) -Wl,-rpath,'$$ORIGIN/../lib' -static-libstdc++ -static-libgcc $(EXTRA_FLAGS) $(LDFLAGS) \
+  -o $@ $(filter %.o,$^) $(LDLIBS)
+@sh mk/bundle-libraries.sh $@ $(TOOLCHAIN) $(BUILD)/lib
+endef
+
+PRECOMPILED := $(BUILD)/obj/support/precompiled.h
+$(PRECOMPILED).gch: support/precompiled.h | $(TOOLCHAIN_READY)
+	@mkdir -p $(@D)
+	@cp $< $(PRECOMPILED)
+	@$(CXX_LAUNCHER) $(CXX) $(CXXFLAGS) -O1 -x c++-header -c $< -o $@
+
+$(BUILD)/obj/%.o: %.cpp $(PRECOMPILED).gch
+	@mkdir -p $(@D)
+	@echo "  compile $<"
+	@$(CXX_LAUNCHER) $(CXX) $(CPPFLAGS) $(CXXFLAGS) $(OPTIMIZE) -fpch-preprocess \
+	  -include $(PRECOMPILED) -MMD -MP -c $< -o $@
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+SUPPORT_OBJECTS := $(call objects,support)
