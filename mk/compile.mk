@@ -6,7 +6,7 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(JOBS) --no-print-directory
 endif
 
-# Most code is not hot, and a first build must be quick: hot folders raise this per target.
+# Most code is not hot, and a first build must be quick: hot folders set -O2 per target.
 OPTIMIZE := -O1
 CPPFLAGS := -I. -isystem $(TOOLCHAIN)/include -isystem $(CUDA_TARGET)/include
 CXXFLAGS := -std=c++23 -fPIC -ffp-contract=off -fno-math-errno -fno-semantic-interposition \
@@ -24,17 +24,19 @@ define link
 @sh mk/bundle-libraries.sh $@ $(TOOLCHAIN) $(BUILD)/lib
 endef
 
-PRECOMPILED := $(BUILD)/obj/support/precompiled.h
-$(PRECOMPILED).gch: support/precompiled.h | $(TOOLCHAIN_READY)
+# A precompiled header serves only the optimisation level that made it.
+precompiled = $(BUILD)/precompiled/$(1:-%=%)/precompiled.h
+$(foreach level,-O0 -O1 -O2,$(call precompiled,$(level)).gch): \
+    $(BUILD)/precompiled/%/precompiled.h.gch: support/precompiled.h | $(TOOLCHAIN_READY)
 	@mkdir -p $(@D)
-	@cp $< $(PRECOMPILED)
-	@$(CXX_LAUNCHER) $(CXX) $(CXXFLAGS) -O1 -x c++-header -c $< -o $@
+	@cp $< $(@D)
+	@$(CXX_LAUNCHER) $(CXX) $(CXXFLAGS) -$* -x c++-header -c $< -o $@
 
-$(BUILD)/obj/%.o: %.cpp $(PRECOMPILED).gch
+$(BUILD)/obj/%.o: %.cpp $$(call precompiled,$$(OPTIMIZE)).gch
 	@mkdir -p $(@D)
 	@echo "  compile $<"
 	@$(CXX_LAUNCHER) $(CXX) $(CPPFLAGS) $(CXXFLAGS) $(OPTIMIZE) -fpch-preprocess \
-	  -include $(PRECOMPILED) -MMD -MP -c $< -o $@
+	  -include $(call precompiled,$(OPTIMIZE)) -MMD -MP -c $< -o $@
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 

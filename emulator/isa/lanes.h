@@ -2,6 +2,7 @@
 
 // Turns a function of scalars into a handler of 32 lanes.
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <type_traits>
@@ -33,6 +34,14 @@ class EachLane {
   LaneMask mask_;
 };
 
+// 1 << lane, as a table, which vectorises on every instruction set.
+template <class Lane>
+alignas(64) inline constexpr auto kLaneBit = [] {
+  std::array<Lane, kWarpSize> bits{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = Lane{1} << lane;
+  return bits;
+}();
+
 template <class T>
 using LaneOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
@@ -58,7 +67,7 @@ LaneOf<T> toLane(T value) {
 template <class T>
 T readLane(Registers registers, Slot slot, unsigned lane) {
   if constexpr (std::is_same_v<T, bool>) {
-    return (registers.predicate(slot) >> lane & 1) != 0;
+    return (registers.predicate(slot) & kLaneBit<LaneMask>[lane]) != 0;
   } else {
     return fromLane<T>(registers.lanes<LaneOf<T>>(slot)[lane]);
   }
@@ -83,7 +92,10 @@ inline void writePredicate(Registers registers, Slot slot, LaneMask active, Lane
 template <class Test>
 LaneMask lanesWhere(Test test) {
   LaneMask mask = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) mask |= LaneMask{test(lane)} << lane;
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    mask |= kLaneBit<LaneMask>[lane] & (0U - LaneMask{test(lane)});
+  }
   return mask;
 }
 
@@ -99,7 +111,7 @@ void blendLanes(Lane* out, LaneMask active, Compute compute) {
 #pragma GCC ivdep
 #pragma GCC unroll 4
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const Lane chosen = Lane{0} - (Lane{active} >> lane & 1);
+    const Lane chosen = Lane{0} - Lane{(kLaneBit<Lane>[lane] & active) != 0};
     out[lane] = (compute(lane) & chosen) | (out[lane] & ~chosen);
   }
 }
