@@ -11,6 +11,7 @@ OPTIMIZE := -O1
 CPPFLAGS := -I. -isystem $(TOOLCHAIN)/include -isystem $(CUDA_TARGET)/include
 CXXFLAGS := -std=c++23 -fPIC -ffp-contract=off -fno-math-errno -fno-semantic-interposition \
   -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -Werror $(EXTRA_FLAGS)
+CXXFLAGS += $(if $(filter x86_64,$(MACHINE)),-mpopcnt)
 
 # $(call objects,FOLDERS): the object file of every .cpp directly in FOLDERS.
 objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.cpp,$(1))))

@@ -122,7 +122,7 @@ class Machine {
   struct Options {
     bool checks = true;  // races and uninitialised data; bounds are always checked
     std::uint64_t memoryLimit = std::uint64_t{8} << 30;
-    // In warp instructions: for all launches together, and for one warp of one launch.
+    // In warp instructions: for all launches together, and for one block of one launch.
     std::uint64_t instructionLimit = ~std::uint64_t{0};
     std::uint64_t warpInstructionLimit = 500'000'000;
     // Code in these folders is a library's: findings name the line that calls into it.
