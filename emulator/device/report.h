@@ -1,0 +1,70 @@
+#pragma once
+
+// What the device process knows of a run. The runner cannot alter any of it but by really making
+// the CUDA calls, except where a field says "by the runner's word".
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "emulator/results/counters.h"
+#include "emulator/results/finding.h"
+
+namespace gpulab::device {
+
+struct LaunchRecord {
+  LaunchProfile profile;
+  bool loadedAtRunTime = false;  // by cuModuleLoad* or cuLibraryLoad*, by the runner's word
+};
+
+// One piece of device work, in the order in which the program issued it.
+struct Operation {
+  enum class Kind : std::uint8_t {
+    kernel,
+    copyToDevice,
+    copyToHost,
+    copyOnDevice,
+    copyOnHost,
+    fill,
+    hostFunction,
+  };
+
+  Kind kind = Kind::kernel;
+  std::uint32_t stream = 0;  // 0 is the legacy default stream; the rest count up as created
+  bool pinned = false;       // a copy whose host side is pinned
+  std::uint64_t bytes = 0;
+  // The earlier operations that this one directly waits for, through its stream, an event, the
+  // legacy stream or the host. It also waits for whatever those wait for, and for nothing else.
+  std::vector<std::uint32_t> after;
+};
+
+// For each operation, whether one of `kind` was free to run at the same time.
+std::vector<bool> freeToOverlap(const std::vector<Operation>& timeline, Operation::Kind kind);
+
+// What became of a buffer from Client::allocate. Both fields follow device-to-device copies.
+struct BufferUse {
+  std::string name;
+  bool readByKernel = false;
+  std::uint64_t bytesToHost = 0;  // copied before any kernel wrote them; repeats count again
+};
+
+struct Report {
+  std::vector<Finding> findings;  // a leak is one finding of kind `leak` for each line
+  std::vector<LaunchRecord> launches;
+  std::vector<LineProfile> lines;
+  std::vector<Operation> timeline;
+  std::vector<BufferUse> buffers;  // in the order allocated
+  std::uint64_t bytesToDevice = 0;
+  std::uint64_t bytesToHost = 0;
+  std::uint64_t leakedBytes = 0;
+  // Whether a kernel read memory that the host had filled, by a copy or by sharing it.
+  bool kernelReadHostData = false;
+  bool interrupted = false;  // the device was still at work when its time ran out
+  std::uint32_t runTimeLoads = 0;
+  std::uint32_t nvrtcCompiles = 0;  // by the runner's word
+  // The text behind the locations whose file is the name of an NVRTC program, by the same.
+  std::map<std::string, std::string> runTimeSources;
+};
+
+}  // namespace gpulab::device
