@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <stdexcept>
 #include <string_view>
 
@@ -11,6 +13,13 @@ namespace gpulab::ptx {
 struct ParseError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// Input beyond any of these is refused.
+inline constexpr std::size_t kMaxTextSize = 256 << 20;
+inline constexpr unsigned kMaxNesting = 200;  // of scopes, lists, expressions and array dimensions
+inline constexpr std::uint64_t kMaxVariableSize = 1ULL << 40;
+inline constexpr std::uint64_t kMaxInitialBytes = 256 << 20;  // of all initialisers together
+inline constexpr std::uint64_t kMaxExpansion = 1 << 20;  // variables from name<N>, jump table rows
 
 // Accepts any opcode and modifiers: what they mean is the decoder's business.
 Module parse(std::string_view text);
