@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "autograder/judge/result.h"
+#include "autograder/lab/lab.h"
+
+namespace gpulab {
+
+enum class DeviceChoice : std::uint8_t {
+  automatic,  // the emulator scores; a GPU, if there is one, adds times and large cases as advice
+  emulator,   // for OpenCL, PoCL
+  gpu,        // alone: outputs are scored, but there are no checks and no budgets
+};
+
+enum class Confinement : std::uint8_t {
+  required,     // where the machine cannot confine, the result is a machine fault
+  ifAvailable,  // for one's own code
+};
+
+struct GradeOptions {
+  bool hidden = false;  // run the hidden cases too; maxScore is the same either way
+  DeviceChoice device = DeviceChoice::emulator;
+  Confinement confinement = Confinement::required;
+  unsigned jobs = 1;              // compilers or cases at once, for one file
+  std::filesystem::path scratch;  // each file gets a folder in it; empty for the system's
+  std::vector<std::string> onlyCases;  // all if empty
+  bool gradeUntouched = false;         // build and run a skeleton, rather than say `not-started`
+  bool stopAtFirstFailure = false;     // the later cases are `skipped`
+  std::filesystem::path pictureFolder;  // where a lab's pictures go; none if empty
+  // Told of slow first-time work: "generating 9 datasets of reduction".
+  std::function<void(const std::string&)> progress;
+};
+
+// Grades any number of files against one lab, from any number of threads. It builds the reference
+// and loads the datasets once. The same file always gets the same result.
+class Grader {
+ public:
+  Grader(Lab lab, GradeOptions options);
+  ~Grader();
+
+  // Does the first-time work now, and proves that reference and golden outputs agree. Throws
+  // CourseFault or MachineFault. Calling it is optional.
+  void prepare();
+
+  // `source` is the file's bytes as saved, UTF-16 included. `shownAs` names it in messages, and
+  // never reaches the compiler; if empty, it is Lab::fileName(). Faults come back as a Status.
+  LabResult grade(const std::string& source, const std::string& shownAs = {});
+
+  // Changes with whatever but the file can change a result: lab, hidden cases, seed, compiler,
+  // options and gpulab itself. Throws like prepare().
+  std::string fingerprint() const;
+  const Lab& lab() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpulab

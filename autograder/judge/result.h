@@ -1,0 +1,135 @@
+#pragma once
+
+// What grading one file found. Only the staff's forms of it may show a hidden case's details.
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emulator/results/counters.h"
+#include "emulator/results/finding.h"
+
+namespace gpulab {
+
+enum class Status : std::uint8_t {
+  passed,  // every case, whatever the budgets
+  failed,
+  buildError,
+  notStarted,
+  // These three have no score. They are never a student's zero.
+  unsupported,
+  courseFault,
+  machineFault,
+};
+std::string_view nameOf(Status status);  // "build-error"
+
+// How one output differs from what was expected.
+struct Mismatch {
+  struct Sample {
+    std::string element;  // "out[3][5]"
+    std::string expected;
+    std::string got;
+  };
+
+  std::string output;
+  std::string call;  // in a sweep, the first that is wrong: "divisor = 7"
+  std::uint64_t wrong = 0;
+  std::uint64_t total = 0;
+  std::vector<Sample> samples;
+  std::string nature;   // a sentence: rounding, logic, NaN or never written
+  std::string pattern;  // a sentence on where they lie, if there is one to say
+  std::vector<std::string> map;  // of a matrix or image: rows of '.' (right) and 'x' (wrong)
+};
+
+struct Timing {
+  double milliseconds = 0;  // of one call
+  double referenceMilliseconds = 0;
+  double flops = 0;  // of one call; 0 if the lab does not say
+  double bytes = 0;
+};
+
+struct CaseResult {
+  enum class Outcome : std::uint8_t {
+    passed,
+    wrongAnswer,
+    finding,  // a check reported an error
+    brokenRule,
+    crashed,
+    overLimit,  // of time, memory or output
+    unsupported,
+    skipped,  // after several cases that never ended
+  };
+
+  std::string name;
+  std::string arguments;  // "rows = 3, cols = 5"
+  bool hidden = false;
+  Outcome outcome = Outcome::skipped;
+  std::string reason;  // one line, unless it passed
+  double score = 0;
+  double maxScore = 0;
+  std::vector<Mismatch> mismatches;
+  std::vector<Finding> findings;
+  std::string output;  // the start of what the student's code printed
+  std::vector<std::string> pictures;  // files written
+  std::optional<Timing> timing;       // on a GPU
+
+  bool passed() const { return outcome == Outcome::passed; }
+};
+std::string_view nameOf(CaseResult::Outcome outcome);  // "wrong-answer"
+
+struct BudgetResult {
+  std::string name;
+  std::string idea;
+  std::string measure;
+  std::string caseName;  // the worst; empty if the work was not correct, and so not measured
+  double value = 0;
+  double limit = 0;
+  double score = 0;
+  double maxScore = 0;
+  std::vector<Location> lines;  // the costliest, each labelled with its pattern or its share
+};
+
+struct BrokenRule {
+  std::string name;
+  std::string why;
+  std::string evidence;
+  bool onHiddenCase = false;  // the evidence then comes from one
+  bool zeroesLab = false;
+  double penalty = 0;
+  std::vector<Location> lines;
+};
+
+struct LabResult {
+  std::string lab;
+  Status status = Status::machineFault;
+  double score = 0;
+  double maxScore = 0;
+  // Why it is not started or has no score, or the compiler's `file:line:col: error:` lines.
+  std::string message;
+  std::string warnings;  // the compiler's
+
+  std::vector<CaseResult> cases;  // smallest first, public before hidden
+  std::vector<BudgetResult> budgets;
+  std::vector<BrokenRule> brokenRules;
+  std::string gpu;                   // its name, if one ran the cases as advice
+  std::vector<CaseResult> gpuCases;  // never scored
+  std::vector<LineProfile> lines;    // of the largest public case that ran
+
+  std::string device;  // the one that gave the score
+  std::string compiler;
+  std::string labVersion;
+  std::string seedFingerprint;  // if hidden cases ran
+  std::string file;             // the student's, as locations name it
+  std::string source;           // its text, in UTF-8
+
+  bool isGraded() const { return status < Status::unsupported; }
+};
+
+// The words that a mutant's `verdict` may use: the status, "full-marks", each case's outcome, each
+// finding's kind, "budget:NAME" for each one missed and "rule:NAME" for each one broken.
+std::set<std::string> verdictsOf(const LabResult& result);
+
+}  // namespace gpulab

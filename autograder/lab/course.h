@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace gpulab {
+
+// The tree that holds course.toml. The commands that use that file's tables read them themselves.
+struct Course {
+  std::filesystem::path root;
+  std::string title;
+  double leakPenalty = 0;
+  std::vector<std::string> labFolders;  // "08-mse": every labs/NN-name, in order
+
+  std::filesystem::path file() const { return root / "course.toml"; }
+  std::filesystem::path includeFolder() const { return root / "labs/include"; }
+  std::vector<std::string> labNames() const;  // "mse"
+};
+
+// Both throw CourseFault.
+Course loadCourse(const std::filesystem::path& root);
+// $GPULAB_COURSE, or the course around the current folder, or the one around this program.
+Course findCourse();
+
+// The secret from which hidden inputs derive: $GPULAB_SEED, or else the file below, which is made
+// on first use and which git ignores.
+std::string secretSeed(const Course& course);
+std::filesystem::path secretSeedFile(const Course& course);
+void rotateSecretSeed(const Course& course);
+// Tells seeds apart and reveals nothing of them.
+std::string seedFingerprint(const Course& course);
+
+}  // namespace gpulab

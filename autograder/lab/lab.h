@@ -1,0 +1,139 @@
+#pragma once
+
+// A lab as its lab.toml describes it. docs/lab-format.md explains each field.
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/lab/course.h"
+#include "autograder/lab/element.h"
+#include "autograder/lab/expression.h"
+
+namespace gpulab {
+
+// A value passes if its error is at most the sum of these terms.
+struct Tolerance {
+  Expression absolute;
+  Expression relative;
+  Expression magnitude;  // times the magnitude that the reference gives the element
+  Expression epsilons;   // as Boost's epsilon_difference counts them
+};
+
+// A parameter of an entry function.
+struct Argument {
+  enum class Role : std::uint8_t { scalar, in, out, inout, scratch };
+  enum class Memory : std::uint8_t { device, host, pinned };
+
+  std::string name;
+  std::string type;  // as written: "const float*"
+  Element element;
+  Role role = Role::scalar;
+  Memory memory = Memory::device;
+  std::vector<Expression> shape;
+  std::optional<Expression> checked;  // how many leading elements are compared, if not all
+  Tolerance tolerance;
+  bool picture = false;
+
+  bool isBuffer() const { return role != Role::scalar; }
+  bool isInput() const { return role == Role::in || role == Role::inout; }
+  bool isOutput() const { return role == Role::out || role == Role::inout; }
+};
+
+struct Entry {
+  std::string name;
+  std::string signature;  // with no semicolon
+  std::string contract;   // Markdown
+  std::vector<Argument> arguments;
+};
+
+struct Case {
+  // One call of the entry function for each value of a scalar argument.
+  struct Sweep {
+    std::string name;
+    std::vector<double> values;
+  };
+
+  std::string name;
+  std::string about;
+  Place place;
+  std::size_t entry = 0;  // in Lab::entries
+  bool hidden = false;
+  bool gpuOnly = false;  // advice: never scored
+  bool hasGolden = true;
+  double weight = 1;
+  Variables numbers;  // its parameters, with the lab's defaults
+  std::map<std::string, std::string> texts;
+  std::optional<Sweep> sweep;
+  std::map<std::string, std::filesystem::path> files;  // by input, or by "OUTPUT.golden"
+  std::optional<Tolerance> tolerance;                  // replaces that of every output
+
+  std::size_t calls() const { return sweep ? sweep->values.size() : 1; }
+};
+
+struct Budget {
+  std::string name;
+  std::string idea;
+  double points = 0;
+  Expression measure;
+  Expression limit;                // full marks up to here
+  Expression zero;                 // none from here
+  std::vector<std::string> cases;  // public ones; the worst counts
+};
+
+struct Rule {
+  enum class Cost : std::uint8_t { thatCase, wholeLab, points };
+
+  std::string name;
+  std::string why;
+  std::optional<Expression> require;       // must hold in each of `cases`
+  std::vector<std::string> cases;          // all if empty
+  std::vector<std::string> forbidHeaders;  // patterns, such as "cub/*reduce*"
+  bool errorsChecked = false;
+  Cost cost = Cost::thatCase;
+  double points = 0;
+};
+
+struct Lab {
+  enum class Language : std::uint8_t { cuda, opencl };
+
+  Course course;
+  std::string name;        // "mse"
+  std::string folderName;  // "08-mse"
+  unsigned number = 0;
+  std::string title;
+  std::string goal;
+  std::string version;  // changes with whatever can change a public score, but for the compiler
+  Language language = Language::cuda;
+  std::vector<std::string> libraries;  // as after -l
+  std::vector<std::string> hints;
+  std::vector<Entry> entries;
+  std::vector<Case> cases;  // public, then hidden where the solutions are present
+  std::vector<Budget> budgets;
+  std::vector<Rule> rules;
+  double casePoints = 0;
+  std::optional<Expression> flops;  // of one call, for rates on a GPU
+  std::optional<Expression> bytes;
+  double seconds = 0;  // of host CPU time, for one case
+
+  double maxScore() const;
+  const Entry& entryOf(const Case& testCase) const { return entries[testCase.entry]; }
+
+  std::string fileName() const;  // "mse.cu": the one file that a student hands in
+  std::filesystem::path folder() const;
+  std::filesystem::path studentFile() const;
+  std::filesystem::path solutionFolder() const;
+  std::filesystem::path solutionFile() const;
+  std::filesystem::path handoutFile() const;
+  std::filesystem::path generatorFile() const;
+  std::filesystem::path datasetFolder() const;  // of the committed cases
+};
+
+// By name, number or folder name. Throws std::invalid_argument, with a suggestion, if there is no
+// such lab, and CourseFault.
+Lab loadLab(const Course& course, const std::string& name);
+
+}  // namespace gpulab

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "autograder/lab/lab.h"
+
+namespace gpulab {
+
+// The solution with a few small edits, and what the grader must say of it.
+struct Mutant {
+  std::string name;
+  std::string about;
+  std::string verdict;  // must be among verdictsOf(its result)
+  std::string source;
+  Place place;
+};
+
+// From the solution folder's mutants.toml. Throws CourseFault, also if an edit's text is not in the
+// solution exactly once.
+std::vector<Mutant> loadMutants(const Lab& lab);
+
+}  // namespace gpulab

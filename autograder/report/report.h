@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "autograder/judge/result.h"
+
+namespace gpulab {
+
+enum class Audience : std::uint8_t {
+  student,  // of a hidden case, only its outcome, and the kind and lines of its findings
+  staff,
+};
+
+// A copy with everything that derives from hidden data removed.
+LabResult withoutHiddenData(LabResult result);
+
+struct TextOptions {
+  Audience audience = Audience::student;
+  bool color = false;
+  bool everyCase = false;  // list each case, beside the one failure that is explained
+  // Followed by a case's name, it runs that case again. If empty, "make test LAB=name CASE=".
+  std::string rerunCommand;
+};
+
+// Safe to print on a terminal, whatever the student wrote.
+std::string resultText(const LabResult& result, const TextOptions& options = {});
+// One line on a case that failed, as safe; for a hidden case, pass withoutHiddenData()'s.
+std::string caseSummary(const CaseResult& result);
+// "87.5": at most two decimals.
+std::string pointsText(double points);
+
+// docs/commands.md describes the fields.
+std::string resultJson(const LabResult& result, Audience audience);
+
+}  // namespace gpulab

@@ -1,0 +1,104 @@
+#include "support/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <clocale>
+#include <cwchar>
+#include <numeric>
+
+#include "support/format.h"
+
+namespace gpulab {
+namespace {
+
+bool steersTerminal(wchar_t code) {
+  const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+  const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  const bool notText = code > 0x10FFFF || code == 0xFFFE || code == 0xFFFF;
+  return (control && code != '\n' && code != '\t') || reorders || notText;
+}
+
+std::size_t editDistance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[i - 1]));
+      const std::size_t best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (same ? 0 : 1)});
+      diagonal = std::exchange(row[i], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::vector<std::string_view> splitLines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+std::string counted(unsigned long long count, std::string_view noun) {
+  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string printable(std::string_view text) {
+  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t previous = uselocale(kUtf8);
+  std::string safe;
+  while (!text.empty()) {
+    wchar_t code = 0;
+    std::mbstate_t state{};
+    const std::size_t size = std::mbrtowc(&code, text.data(), text.size(), &state);
+    const bool keep = size <= text.size() && !steersTerminal(code);
+    safe += keep ? text.substr(0, size) : formatted("\\x{:02x}", text[0] & 0xFF);
+    text.remove_prefix(keep ? size : 1);
+  }
+  uselocale(previous);
+  return safe;
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+  const auto distance = [&](const std::string& other) {
+    return name.size() > 2 && other.starts_with(name) ? 1 : editDistance(name, other);
+  };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  if (nearest == known.end() || distance(*nearest) > std::max<std::size_t>(2, name.size() / 3)) {
+    return {};
+  }
+  return formatted(" Did you mean `{}`?", *nearest);
+}
+
+}  // namespace gpulab

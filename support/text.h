@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpulab {
+
+// Without their ends, whether those are LF or CRLF.
+std::vector<std::string_view> splitLines(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator);
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+// "1 value", "2 values"
+std::string counted(unsigned long long count, std::string_view noun);
+
+// Valid UTF-8 that cannot steer a terminal: control characters other than newline and tab, marks
+// that reorder text, and stray bytes are written as \xNN.
+std::string printable(std::string_view text);
+
+// " Did you mean `mse`?" if one of `known` is close to `name`, and otherwise nothing.
+std::string suggestion(std::string_view name, const std::vector<std::string>& known);
+
+}  // namespace gpulab
