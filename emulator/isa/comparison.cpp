@@ -1,0 +1,223 @@
+// set, setp, selp and slct. The long forms are built from a comparison, predicate logic and a
+// selection, so that undefined values flow through them exactly.
+
+#include "emulator/isa/bits.h"
+#include "emulator/isa/float_format.h"
+
+namespace gpulab::isa {
+namespace {
+
+// clang-format off
+template <class T> bool equal(T a, T b) { return a == b; }
+template <class T> bool less(T a, T b) { return a < b; }
+template <class T> bool lessOrEqual(T a, T b) { return a <= b; }
+template <class T> bool lessOrGreater(T a, T b) { return (a < b) | (b < a); }
+template <class T> bool unordered(T a, T b) { return std::isunordered(a, b); }
+template <class T> T select(T a, T b, bool condition) { return condition ? a : b; }
+// clang-format on
+
+enum class Relation : u8 { equal, less, lessOrEqual, lessOrGreater, unordered };
+
+// Every operator is one of five relations, with its operands swapped or its result inverted.
+struct Operator {
+  std::string_view name;
+  Relation relation;
+  bool swapped = false;
+  bool inverted = false;
+};
+
+constexpr std::array kIntegerOperators{
+    Operator{"eq", Relation::equal},      Operator{"ne", Relation::equal, false, true},
+    Operator{"lt", Relation::less},       Operator{"le", Relation::less, true, true},
+    Operator{"gt", Relation::less, true}, Operator{"ge", Relation::less, false, true},
+    Operator{"lo", Relation::less},       Operator{"ls", Relation::less, true, true},
+    Operator{"hi", Relation::less, true}, Operator{"hs", Relation::less, false, true},
+};
+
+constexpr std::array kFloatOperators{
+    Operator{"eq", Relation::equal},
+    Operator{"ne", Relation::lessOrGreater},
+    Operator{"lt", Relation::less},
+    Operator{"le", Relation::lessOrEqual},
+    Operator{"gt", Relation::less, true},
+    Operator{"ge", Relation::lessOrEqual, true},
+    Operator{"equ", Relation::lessOrGreater, false, true},
+    Operator{"neu", Relation::equal, false, true},
+    Operator{"ltu", Relation::lessOrEqual, true, true},
+    Operator{"leu", Relation::less, true, true},
+    Operator{"gtu", Relation::lessOrEqual, false, true},
+    Operator{"geu", Relation::less, false, true},
+    Operator{"num", Relation::unordered, false, true},
+    Operator{"nan", Relation::unordered},
+};
+
+// The mode is a mask of the lanes to invert.
+template <class T, bool (*kRelation)(T, T)>
+GPULAB_VECTORIZED void compare(const Instruction& instruction, Registers registers,
+                               LaneMask active) {
+  const auto operands = instruction.operands;
+  const LaneMask holds = lanesWhere([&](unsigned lane) {
+    return kRelation(readLane<T>(registers, operands[1], lane),
+                     readLane<T>(registers, operands[2], lane));
+  });
+  writePredicate(registers, operands[0], active, holds ^ instruction.mode);
+}
+
+Handler comparisonHandler(Relation relation, Type type) {
+  const auto ofFloats = [&]<class T> {
+    constexpr std::array<Handler, 5> kHandlers{compare<T, equal>, compare<T, less>,
+                                               compare<T, lessOrEqual>, compare<T, lessOrGreater>,
+                                               compare<T, unordered>};
+    return Form{kHandlers[std::to_underlying(relation)]};
+  };
+  if (ptx::isFloat(type)) return formFor(type, kFloats, ofFloats).handler;
+  if (relation == Relation::less) {
+    return formFor(type, kIntegers, []<class T> { return Form{compare<T, less>}; }).handler;
+  }
+  const auto ofBits = []<class T> { return Form{compare<T, equal>}; };
+  return formFor(withoutSign(type), kUnsignedIntegers, ofBits).handler;
+}
+
+Form selectionForm(Type type) {
+  const auto make = []<class T> { return kHot<select<T>>; };
+  const Type bits = type == Type::f64 ? Type::u64 : type == Type::f32 ? Type::u32 : type;
+  Form form = formFor(withoutSign(bits), kUnsignedIntegers, make);
+  // The true type tells the decoder how to read a literal.
+  form.result = form.inputs[0] = form.inputs[1] = type;
+  return form;
+}
+
+struct ElementMode {
+  Type type;
+  bool flushes;
+  u16 shift;
+};
+
+float elementOf(ElementMode mode, u32 word) {
+  return widenHalf(mode.type, word >> mode.shift, mode.flushes);
+}
+
+// What set and setp share: `a operator b`, then maybe `logic c`.
+class Comparison {
+ public:
+  Comparison(Decoder& decoder, Type type)
+      : decoder_(decoder),
+        type_(type),
+        operator_(takeOperator(decoder, type)),
+        logic_(decoder.acceptOneOf({"and", "or", "xor"})),
+        flushes_(ptx::isFloat(type) && type != Type::f64 && decoder.accept("ftz")) {
+    expectOperands(decoder, logic_ ? 4 : 3);
+  }
+
+  bool isPair() const { return type_ == Type::f16x2 || type_ == Type::bf16x2; }
+
+  // Writes the result for one element of the operands, or that of the opposite comparison.
+  void emitInto(Value result, unsigned element, bool opposite = false) const {
+    Value a = prepare(1, element);
+    Value b = prepare(2, element);
+    if (operator_.swapped) std::swap(a, b);
+    const Value holds = logic_ ? decoder_.temporary(Type::pred) : result;
+    decoder_.emit(comparisonHandler(operator_.relation, isHalf(type_) ? Type::f32 : type_), {holds},
+                  {a, b}, {.mode = operator_.inverted != opposite ? kAllLanes : 0});
+    if (!logic_) return;
+    const auto logic = static_cast<Logic>(*logic_);
+    decoder_.emit(logicForm(logic, Type::pred).handler, {result},
+                  {holds, decoder_.input(3, Type::pred)}, {.flow = flowOf(logic)});
+  }
+
+  Value emitStep(unsigned element) const {
+    const Value result = decoder_.temporary(Type::pred);
+    emitInto(result, element);
+    return result;
+  }
+
+ private:
+  static Operator takeOperator(Decoder& decoder, Type type) {
+    using Operators = std::span<const Operator>;
+    for (const Operator& candidate :
+         ptx::isFloat(type) ? Operators(kFloatOperators) : Operators(kIntegerOperators)) {
+      if (decoder.accept(candidate.name)) return candidate;
+    }
+    throw Unsupported("unknown comparison");
+  }
+
+  Value prepare(std::size_t operand, unsigned element) const {
+    const Value value = decoder_.input(operand, type_);
+    if (isHalf(type_)) {
+      const ElementMode mode{type_, flushes_, static_cast<u16>(16 * element)};
+      return isa::emitStep(decoder_, kRare<elementOf>, {value}, {.mode = packMode(mode)});
+    }
+    return flushes_ ? isa::emitStep(decoder_, kHot<flush<float>>, {value}, {}) : value;
+  }
+
+  Decoder& decoder_;
+  Type type_;
+  Operator operator_;
+  std::optional<unsigned> logic_;
+  bool flushes_;
+};
+
+void decodeSetPredicate(Decoder& decoder, Type type) {
+  const Comparison comparison(decoder, type);
+  const auto results = elementsOf(decoder.operand(0));
+  if (results.size() == 1) return comparison.emitInto(decoder.output(results[0], Type::pred), 0);
+  if (results.size() != 2) throw Unsupported("needs one or two results");
+
+  // In p|q, q is for the upper element of a pair, and otherwise for the opposite comparison.
+  // p is written last because it may also be the operand c.
+  const Value first = comparison.emitStep(0);
+  comparison.emitInto(decoder.output(results[1], Type::pred), comparison.isPair() ? 1 : 0,
+                      !comparison.isPair());
+  decoder.emit(logicForm(Logic::disjunction, Type::pred).handler,
+               {decoder.output(results[0], Type::pred)}, {first, first}, kSelection);
+}
+
+void decodeSet(Decoder& decoder, Type resultType) {
+  const Comparison comparison(decoder, decoder.type());
+  if (ptx::sizeOf(resultType) != 2 && ptx::sizeOf(resultType) != 4) rejectType(resultType);
+  const Type bits = ptx::sizeOf(resultType) == 2 ? Type::b16 : Type::b32;
+  const u32 allOnes = comparison.isPair() || bits == Type::b16 ? 0xFFFF : ~0U;
+  const u32 truth =
+      ptx::isFloat(resultType) ? encode(formatOf(resultType), Rounding::nearestEven, 1.0) : allOnes;
+
+  const Form selection = selectionForm(bits);
+  const auto choices = [&](unsigned element) {
+    return std::vector{decoder.constant(truth << 16 * element, bits), decoder.constant(0, bits),
+                       comparison.emitStep(element)};
+  };
+  if (!comparison.isPair()) return emitResult(decoder, selection, choices(0), kSelection);
+  emitResult(decoder, logicForm(Logic::disjunction, bits),
+             {emitStep(decoder, selection, choices(0), kSelection),
+              emitStep(decoder, selection, choices(1), kSelection)},
+             kSelection);
+}
+
+void decodeSelect(Decoder& decoder, Type type) { emit(decoder, selectionForm(type), kSelection); }
+
+void decodeSelectBySign(Decoder& decoder, Type type) {
+  expectOperands(decoder, 4);
+  const Type signType = decoder.type();
+  if (signType != Type::s32 && signType != Type::f32) rejectType(signType);
+  Form test = kRare<+[](s32 c) { return c >= 0; }>;
+  if (signType == Type::f32) {
+    test = decoder.accept("ftz") ? kRare<+[](float c) { return flush(c) >= 0; }>
+                                 : kRare<+[](float c) { return c >= 0; }>;
+  }
+  emitResult(decoder, selectionForm(type),
+             {decoder.input(1, type), decoder.input(2, type),
+              emitStep(decoder, test, {decoder.input(3, signType)}, {})},
+             kSelection);
+}
+
+constexpr std::array kFamilies{
+    Family{"setp", decodeSetPredicate},
+    Family{"set", decodeSet},
+    Family{"selp", decodeSelect},
+    Family{"slct", decodeSelectBySign},
+};
+
+}  // namespace
+
+std::span<const Family> comparisonFamilies() { return kFamilies; }
+
+}  // namespace gpulab::isa

@@ -1,0 +1,299 @@
+// cvt and cvt.pack. One general function covers every conversion; the common ones have vector
+// forms.
+
+#include <algorithm>
+
+#include "emulator/isa/bits.h"
+#include "emulator/isa/float_format.h"
+
+namespace gpulab::isa {
+namespace {
+
+enum Flag : u8 {
+  kToIntegral = 1,  // .rni, .rzi, .rmi or .rpi
+  kFlush = 2,
+  kSaturate = 4,
+  kRelu = 8,
+  kFinite = 16,  // .satfinite
+};
+
+struct Conversion {
+  Type to;
+  Type from;
+  Rounding rounding = Rounding::nearestEven;
+  u8 flags = 0;
+
+  bool has(Flag flag) const { return (flags & flag) != 0; }
+  bool operator==(const Conversion&) const = default;
+};
+
+unsigned bitsOf(Type type) { return 8 * ptx::sizeOf(type); }
+
+s128 integerValue(Type type, u64 bits) {
+  const unsigned spare = 64 - bitsOf(type);
+  if (ptx::isSigned(type)) return static_cast<s64>(bits << spare) >> spare;
+  return bits << spare >> spare;
+}
+
+s128 clampToRange(s128 value, unsigned bits, bool isSigned) {
+  const s128 limit = s128{1} << (isSigned ? bits - 1 : bits);
+  return std::clamp<s128>(value, isSigned ? -limit : 0, limit - 1);
+}
+
+s128 clampToType(s128 value, Type type) {
+  return clampToRange(value, bitsOf(type), ptx::isSigned(type));
+}
+
+template <class T>
+T roundToIntegral(T value, Rounding rounding) {
+  if (rounding == Rounding::towardZero) return std::trunc(value);
+  if (rounding == Rounding::down) return std::floor(value);
+  return rounding == Rounding::up ? std::ceil(value) : std::rint(value);
+}
+
+// .ftz is about f32 alone, on either side.
+double floatValue(Conversion conversion, u64 bits) {
+  if (conversion.from == Type::f64) return fromLane<double>(bits);
+  if (conversion.from != Type::f32) return widenHalf(conversion.from, bits, false);
+  const auto value = fromLane<float>(bits);
+  return conversion.has(kFlush) ? flush(value) : value;
+}
+
+u64 integerToInteger(Conversion conversion, s128 value) {
+  return integerValue(conversion.to,
+                      conversion.has(kSaturate) ? clampToType(value, conversion.to) : value);
+}
+
+u64 integerToFloat(Conversion conversion, s128 value) {
+  if (conversion.has(kSaturate)) value = std::clamp<s128>(value, 0, 1);
+  return encode(formatOf(conversion.to), conversion.rounding, value < 0, value < 0 ? -value : value,
+                0);
+}
+
+u64 floatToInteger(Conversion conversion, double value) {
+  if (std::isnan(value)) {
+    const bool wide = conversion.from == Type::f64 || bitsOf(conversion.to) == 64;
+    return wide ? integerValue(conversion.to, u64{1} << (bitsOf(conversion.to) - 1)) : 0;
+  }
+  return clampToType(static_cast<s128>(std::clamp(value, -0x1p64, 0x1p64)), conversion.to);
+}
+
+// Conversions to and from f64 keep the sign and the top of the payload.
+u64 convertNan(Conversion conversion, double nan) {
+  const FloatFormat format = formatOf(conversion.to);
+  if (conversion.to != Type::f64 && conversion.from != Type::f64) return format.canonicalNan();
+  const u64 payload = toLane(nan) << 12 >> (64 - format.fractionBits);
+  return (std::signbit(nan) ? format.signBit() : 0) | format.infinity() |
+         format.smallestNormal() / 2 | payload;
+}
+
+u64 floatToFloat(Conversion conversion, double value) {
+  if (conversion.has(kSaturate)) value = saturate(value);
+  if (conversion.has(kRelu) && value <= 0) value = 0;
+
+  const FloatFormat format = formatOf(conversion.to);
+  u64 bits = std::isnan(value) ? convertNan(conversion, value)
+                               : encode(format, conversion.rounding, value);
+  if (conversion.has(kFinite) && format.magnitude(bits) == format.infinity()) --bits;
+  if (conversion.has(kFlush) && conversion.to == Type::f32) bits = format.flushed(bits);
+  return conversion.to == Type::tf32 ? bits << 13 : bits;
+}
+
+u64 convertBits(Conversion conversion, u64 bits) {
+  const bool toFloat = ptx::isFloat(conversion.to);
+  if (!ptx::isFloat(conversion.from)) {
+    const s128 value = integerValue(conversion.from, bits);
+    return toFloat ? integerToFloat(conversion, value) : integerToInteger(conversion, value);
+  }
+  double value = floatValue(conversion, bits);
+  if (conversion.has(kToIntegral)) value = roundToIntegral(value, conversion.rounding);
+  return toFloat ? floatToFloat(conversion, value) : floatToInteger(conversion, value);
+}
+
+template <class To, class From>
+To convert(Conversion conversion, From bits) {
+  return convertBits(conversion, bits);
+}
+
+Handler generalHandler(Conversion conversion) {
+  if (bitsOf(conversion.to) == 64) {
+    return (bitsOf(conversion.from) == 64 ? kRare<convert<u64, u64>> : kRare<convert<u64, u32>>)
+        .handler;
+  }
+  return (bitsOf(conversion.from) == 64 ? kRare<convert<u32, u64>> : kRare<convert<u32, u32>>)
+      .handler;
+}
+
+// The vector forms.
+
+template <class To, class From>
+To cast(From value) {
+  return static_cast<To>(value);
+}
+
+template <class T, Rounding kRounding>
+T toIntegral(T value) {
+  return withNanOf(roundToIntegral(value, kRounding), value);
+}
+
+template <class To, class From, Rounding kRounding>
+To toWord(From value) {
+  constexpr double kLowest = std::numeric_limits<To>::min();
+  constexpr double kHighest = std::numeric_limits<To>::max();
+  constexpr double kForNan = sizeof(From) == 8 ? static_cast<To>(1U << 31) : 0;
+  const double integral = roundToIntegral(value, kRounding);
+  const double atLeast = integral < kLowest ? kLowest : integral;
+  const double clamped = atLeast > kHighest ? kHighest : atLeast;
+  // Adding 1.5 × 2^52 leaves the integer in the low bits, signed or not.
+  return toLane((std::isnan(value) ? kForNan : clamped) + 0x1.8p52);
+}
+
+float fromFloat16(u16 bits) { return canonical(widenFloat16(bits)); }
+
+// Rounds to nearest even.
+u32 dropLowBits(u32 bits, unsigned count) {
+  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
+}
+
+u32 toFloat16(float value) {
+  const float magnitude = std::abs(value);
+  const u32 normal = std::min(dropLowBits(toLane(magnitude) - (112U << 23), 13), 0x7C00U);
+  // At 0.5, a float's last place is that of a subnormal f16.
+  const u32 subnormal = toLane(magnitude + 0.5F) - toLane(0.5F);
+  const u32 bits = (magnitude < 0x1p-14F ? subnormal : normal) | (toLane(value) >> 16 & 0x8000);
+  return std::isnan(value) ? 0x7FFF : bits;
+}
+
+u32 toBfloat16(float value) { return std::isnan(value) ? 0x7FFF : dropLowBits(toLane(value), 16); }
+
+struct FastPath {
+  Conversion conversion;
+  Handler handler;
+};
+
+template <class To, class From>
+constexpr FastPath kCast{{kTypeOf<To>, kTypeOf<From>}, vectorized<cast<To, From>>};
+
+template <class T, Rounding kRounding>
+constexpr FastPath kIntegral{{kTypeOf<T>, kTypeOf<T>, kRounding, kToIntegral},
+                             vectorized<toIntegral<T, kRounding>>};
+
+template <class To, class From, Rounding kRounding>
+constexpr FastPath kWord{{kTypeOf<To>, kTypeOf<From>, kRounding, kToIntegral},
+                         vectorized<toWord<To, From, kRounding>>};
+
+using enum Rounding;
+
+// clang-format off
+constexpr std::array kFastPaths{
+    kCast<u64, u32>, kCast<u64, s32>, kCast<u64, u16>, kCast<u64, u8>,
+    kCast<u32, u64>, kCast<u32, u32>, kCast<u32, u16>, kCast<u32, s16>, kCast<u32, u8>,
+    kCast<u32, s8>, kCast<u16, u64>, kCast<u16, u32>, kCast<s16, s8>,
+    kCast<float, s32>, kCast<float, u32>, kCast<float, s16>, kCast<float, u16>,
+    kCast<float, s64>, kCast<float, u64>, kCast<float, double>,
+    kCast<double, s32>, kCast<double, u32>, kCast<double, s64>, kCast<double, u64>,
+    kCast<double, float>,
+    kWord<s32, float, towardZero>, kWord<s32, float, nearestEven>, kWord<u32, float, towardZero>,
+    kWord<s32, double, towardZero>, kWord<s32, double, nearestEven>,
+    kIntegral<float, nearestEven>, kIntegral<float, towardZero>, kIntegral<float, down>,
+    kIntegral<float, up>, kIntegral<double, towardZero>, kIntegral<double, down>,
+    FastPath{{Type::f32, Type::f32, nearestEven, kSaturate}, vectorized<saturate<float>>},
+    FastPath{{Type::f32, Type::f16}, vectorized<fromFloat16>},
+    FastPath{{Type::f16, Type::f32}, vectorized<toFloat16>},
+    FastPath{{Type::bf16, Type::f32}, vectorized<toBfloat16>},
+};
+// clang-format on
+
+bool onlyMovesBits(Conversion conversion) {
+  return !ptx::isFloat(conversion.to) && !ptx::isFloat(conversion.from) && conversion.flags == 0;
+}
+
+Form formOf(Conversion conversion) {
+  // Dropping the signs that make no difference lets one vector form serve several conversions.
+  Conversion plain = conversion;
+  if (onlyMovesBits(plain)) {
+    if (bitsOf(plain.from) >= bitsOf(plain.to)) plain.from = withoutSign(plain.from);
+    if (bitsOf(plain.to) >= 32) plain.to = withoutSign(plain.to);
+  }
+  const auto* fast = std::ranges::find(kFastPaths, plain, &FastPath::conversion);
+  const Handler handler = fast != kFastPaths.end() ? fast->handler : generalHandler(conversion);
+  return {handler, conversion.to, {conversion.from}, 1};
+}
+
+Conversion takeConversion(Decoder& decoder, Type to) {
+  Conversion conversion{to, decoder.type()};
+  for (const Type type : {to, conversion.from}) {
+    if (type == Type::pred || type == Type::b128) rejectType(type);
+  }
+  if (const auto rounding = decoder.acceptOneOf({"rni", "rzi", "rmi", "rpi"})) {
+    conversion.rounding = static_cast<Rounding>(*rounding);
+    conversion.flags |= kToIntegral;
+  } else {
+    conversion.rounding =
+        decoder.accept("rna") ? nearestAway : acceptRounding(decoder).value_or(nearestEven);
+  }
+  if (decoder.accept("ftz")) conversion.flags |= kFlush;
+  if (decoder.accept("sat")) conversion.flags |= kSaturate;
+  if (decoder.accept("relu")) conversion.flags |= kRelu;
+  if (decoder.accept("satfinite")) conversion.flags |= kFinite;
+  return conversion;
+}
+
+// Each half is converted apart, so that an undefined one does not spoil the other.
+void emitPair(Decoder& decoder, Conversion conversion) {
+  expectOperands(decoder, 3);
+  conversion.to = conversion.to == Type::f16x2 ? Type::f16 : Type::bf16;
+  const auto half = [&](std::size_t operand) {
+    return emitStep(decoder, formOf(conversion), {decoder.input(operand, conversion.from)},
+                    {.mode = packMode(conversion)});
+  };
+  emitResult(decoder, permutationForm(), {half(2), half(1), decoder.constant(0x5410, Type::b32)},
+             kSelection);
+}
+
+struct PackMode {
+  u16 bits;
+  u16 isSigned;
+};
+
+u32 clampField(PackMode mode, s32 value) {
+  return clampToRange(value, mode.bits, mode.isSigned) & ((1U << mode.bits) - 1);
+}
+
+u32 packFields(PackMode mode, u32 a, u32 b, u32 c) { return (c << mode.bits | a) << mode.bits | b; }
+
+void decodePack(Decoder& decoder, Type type) {
+  // Only here does PTX have two-bit types. With one of them, `type` is that of the sources.
+  const auto twoBits = decoder.acceptOneOf({"u2", "s2"});
+  const bool fourBits = type == Type::u4 || type == Type::s4;
+  const u16 bits = twoBits ? 2 : fourBits ? 4 : bitsOf(type);
+  const PackMode mode{bits, twoBits ? *twoBits == 1 : ptx::isSigned(type)};
+  if (bits > 16 || !decoder.accept("sat") || (!twoBits && !decoder.accept("s32"))) rejectType(type);
+  const bool merges = decoder.accept("b32");
+  expectOperands(decoder, merges ? 4 : 3);
+
+  const auto field = [&](std::size_t operand) {
+    return emitStep(decoder, kRare<clampField>, {decoder.input(operand, Type::s32)},
+                    {.mode = packMode(mode)});
+  };
+  const Value rest = merges ? decoder.input(3, Type::b32) : decoder.constant(0, Type::b32);
+  emitResult(decoder, kRare<packFields>, {field(1), field(2), rest},
+             {.flow = Flow::selects, .mode = packMode(mode)});
+}
+
+void decodeConvert(Decoder& decoder, Type to) {
+  if (decoder.accept("pack")) return decodePack(decoder, to);
+  const Conversion conversion = takeConversion(decoder, to);
+  if (to == Type::f16x2 || to == Type::bf16x2) return emitPair(decoder, conversion);
+  emit(decoder, formOf(conversion),
+       {.flow = onlyMovesBits(conversion) ? Flow::selects : Flow::computes,
+        .mode = packMode(conversion)});
+}
+
+constexpr std::array kFamilies{Family{"cvt", decodeConvert}};
+
+}  // namespace
+
+std::span<const Family> conversionFamilies() { return kFamilies; }
+
+}  // namespace gpulab::isa

@@ -1,0 +1,50 @@
+#pragma once
+
+// The functions behind the approximate instructions. They use only operations that IEEE 754 defines
+// exactly, so every host gives the same bits, which the host's libm would not.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "emulator/isa/form.h"
+
+namespace gpulab::isa {
+
+// The sum of x^n / (kFirst + n × kStep)! over n < kTerms.
+template <unsigned kFirst, unsigned kStep, unsigned kTerms>
+double factorialSeries(double x) {
+  static constexpr auto kCoefficients = [] {
+    std::array<double, kTerms> coefficients{};
+    for (unsigned n = 0; n < kTerms; ++n) {
+      double factorial = 1;
+      for (unsigned i = 2; i <= kFirst + n * kStep; ++i) factorial *= i;
+      coefficients[kTerms - 1 - n] = 1 / factorial;
+    }
+    return coefficients;
+  }();
+  double sum = 0;
+#pragma GCC unroll 16
+  for (const double coefficient : kCoefficients) sum = sum * x + coefficient;
+  return sum;
+}
+
+// Has no branches, so that it vectorises. It saturates far outside the range of a float.
+inline double powerOfTwo(double x) {
+  constexpr double kLimit = 200;
+  constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+  const double atLeast = x < -kLimit ? -kLimit : x;
+  const double clamped = atLeast > kLimit ? kLimit : atLeast;
+  const double shifted = clamped + kRounder;
+  const double scale = fromLane<double>((toLane(shifted) + 1023) << 52);
+  return scale * factorialSeries<0, 1, 9>((clamped - (shifted - kRounder)) * std::numbers::ln2);
+}
+
+double binaryLogarithm(double x);
+double sine(double x);
+double cosine(double x);
+double hyperbolicTangent(double x);
+
+}  // namespace gpulab::isa

@@ -1,0 +1,101 @@
+#pragma once
+
+// The bits of floating-point numbers: NaNs, flushing, saturation and rounding to any format.
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "emulator/isa/form.h"
+
+namespace gpulab::isa {
+
+// In the order of .rn, .rz, .rm, .rp and .rna.
+enum class Rounding : u8 { nearestEven, towardZero, down, up, nearestAway };
+
+std::optional<Rounding> acceptRounding(Decoder& decoder);
+
+struct FloatFormat {
+  unsigned exponentBits;
+  unsigned fractionBits;
+
+  constexpr int bias() const { return (1 << (exponentBits - 1)) - 1; }
+  constexpr u64 signBit() const { return u64{1} << (exponentBits + fractionBits); }
+  constexpr u64 smallestNormal() const { return u64{1} << fractionBits; }
+  constexpr u64 infinity() const { return signBit() - smallestNormal(); }
+  constexpr u64 canonicalNan() const { return signBit() - 1; }
+  constexpr u64 magnitude(u64 bits) const { return bits & (signBit() - 1); }
+  constexpr u64 flushed(u64 bits) const {
+    return magnitude(bits) < smallestNormal() ? bits & signBit() : bits;
+  }
+};
+
+// Of one element of a pair. A tf32 has its 19 bits at the bottom here, not at the top.
+constexpr FloatFormat formatOf(Type type) {
+  if (type == Type::f16 || type == Type::f16x2) return {5, 10};
+  if (type == Type::bf16 || type == Type::bf16x2) return {8, 7};
+  if (type == Type::tf32) return {8, 10};
+  return type == Type::f32 ? FloatFormat{8, 23} : FloatFormat{11, 52};
+}
+
+// The bits of ±significand × 2^exponent in `format`.
+u64 encode(FloatFormat format, Rounding rounding, bool negative, u64 significand, int exponent);
+// A NaN becomes the format's canonical one.
+u64 encode(FloatFormat format, Rounding rounding, double value);
+
+// Single-precision units give one NaN, whatever went in.
+inline float canonical(float value) {
+  return std::isnan(value) ? std::bit_cast<float>(0x7FFF'FFFF) : value;
+}
+
+// Double-precision units pass on the first NaN of their inputs, made quiet.
+template <class... Inputs>
+double withNanOf(double result, Inputs... inputsByRisingPriority) {
+  u64 nan = 0xFFF8'0000'0000'0000;
+  ((nan = std::isnan(inputsByRisingPriority) ? toLane(inputsByRisingPriority) : nan), ...);
+  return std::isnan(result) ? fromLane<double>(nan | u64{1} << 51) : result;
+}
+
+template <class... Inputs>
+float withNanOf(float result, Inputs... /*inputs*/) {
+  return canonical(result);
+}
+
+// .ftz
+template <class T>
+T flush(T value) {
+  return std::abs(value) < std::numeric_limits<T>::min() ? std::copysign(T{0}, value) : value;
+}
+
+// .sat: NaN and -0 become +0.
+template <class T>
+T saturate(T value) {
+  return value > 0 ? (value < 1 ? value : 1) : 0;
+}
+
+// min and max: a NaN loses to a number, and -0 is below +0.
+template <class T, bool kMaximum>
+T extremum(T a, T b) {
+  const T tie = fromLane<T>(kMaximum ? toLane(a) & toLane(b) : toLane(a) | toLane(b));
+  const T chosen = std::isnan(b) | (kMaximum ? a > b : a < b) ? a : b;
+  return withNanOf(a == b ? tie : chosen, a, b);
+}
+
+// These two are exact, and have no branches so that they vectorise.
+inline float widenBfloat16(u16 bits) { return fromLane<float>(u32{bits} << 16); }
+
+inline float widenFloat16(u16 bits) {
+  const u32 magnitude = bits & 0x7FFFU;
+  const u32 normal = (magnitude << 13) + (magnitude >= 0x7C00 ? 224U << 23 : 112U << 23);
+  const u32 subnormal = toLane(static_cast<float>(static_cast<s32>(magnitude)) * 0x1p-24F);
+  return fromLane<float>((magnitude < 0x400 ? subnormal : normal) | (bits & 0x8000U) << 16);
+}
+
+// One element of a half type, after .ftz if `flushes`.
+inline float widenHalf(Type type, u16 bits, bool flushes) {
+  if (flushes) bits = formatOf(type).flushed(bits);
+  return formatOf(type).exponentBits == 5 ? widenFloat16(bits) : widenBfloat16(bits);
+}
+
+}  // namespace gpulab::isa
