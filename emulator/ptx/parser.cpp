@@ -9,6 +9,7 @@
 #include "emulator/ptx/body.h"
 #include "emulator/ptx/context.h"
 #include "emulator/ptx/declaration.h"
+#include "emulator/ptx/source_objects.h"
 
 namespace gpulab::ptx {
 namespace {
@@ -31,6 +32,7 @@ class ModuleParser {
     // Only now is it known which declarations have no definition to take parameters from.
     for (const auto& [function, signature] : undefined_) parseBody(context_, function, signature);
     if (!aliases_.empty()) replaceAliases();
+    describeSource(sections_[".debug_info"], sections_[".debug_abbrev"], module_);
     return std::move(module_);
   }
 

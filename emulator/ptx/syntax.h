@@ -100,9 +100,11 @@ struct Function {
   std::optional<std::array<std::uint32_t, 3>> requiredThreads;  // .reqntid
 };
 
-// What -G says of a variable that lives in memory.
+// What -G says of a variable that lives in memory. Each lies inside its PTX variable, and no two
+// overlap. The gaps in a depot are not only padding: the compiler keeps unnamed temporaries there,
+// such as the arguments of printf. Only an extern __shared__ array has size 0, and first extent 0.
 struct SourceObject {
-  std::string name;
+  std::string name;            // mangled, for a variable in a namespace
   std::uint32_t variable = 0;  // into Module::variables; for a local, its function's depot
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
@@ -112,7 +114,7 @@ struct SourceObject {
 
 // What -G says of a function's parameter.
 struct SourceParameter {
-  std::string name;
+  std::string name;               // empty if it has none
   std::uint32_t pointeeSize = 0;  // 0 unless it is a pointer to a complete type
 };
 
@@ -124,8 +126,9 @@ struct Module {
   std::map<std::uint32_t, std::string> files;
   std::vector<SourcePosition> positions;
   // From the DWARF sections; empty without -G.
-  std::vector<SourceObject> sourceObjects;
-  std::map<std::uint32_t, std::vector<SourceParameter>> sourceParameters;  // by function
+  std::vector<SourceObject> sourceObjects;  // sorted by variable, then offset
+  // By function, with one entry for each of its Function::parameters.
+  std::map<std::uint32_t, std::vector<SourceParameter>> sourceParameters;
 };
 
 }  // namespace gpulab::ptx

@@ -1,0 +1,203 @@
+#include "emulator/ptx/source_objects.h"
+
+#include <dwarf.h>
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "emulator/ptx/dwarf.h"
+#include "emulator/ptx/parser.h"
+
+namespace gpulab::ptx {
+namespace {
+
+// Many entries can share one name or one chain of types, and a chain can loop.
+constexpr std::size_t kMaxNameSize = 256;
+constexpr unsigned kMaxChain = 32;
+
+constexpr std::uint32_t kPointerSize = 8;
+
+struct Shape {
+  std::uint64_t size = 0;
+  std::uint32_t elementSize = 0;
+  std::vector<std::uint64_t> extents;
+};
+
+bool isAlias(const DebugEntry& type) {
+  return type.tag == DW_TAG_typedef || type.tag == DW_TAG_const_type ||
+         type.tag == DW_TAG_volatile_type || type.tag == DW_TAG_restrict_type;
+}
+
+std::uint64_t sizeOfElement(const DebugEntry& type) {
+  const bool isAddress = type.tag == DW_TAG_pointer_type || type.tag == DW_TAG_reference_type ||
+                         type.tag == DW_TAG_rvalue_reference_type;
+  return isAddress ? kPointerSize : type.size;
+}
+
+std::optional<Shape> arrayOf(std::uint64_t elementSize, std::vector<std::uint64_t> extents) {
+  if (elementSize == 0 || elementSize > std::numeric_limits<std::uint32_t>::max()) return {};
+  std::uint64_t size = elementSize;
+  for (const std::uint64_t extent : extents) {
+    if (__builtin_mul_overflow(size, extent, &size)) return {};
+  }
+  return Shape{size, static_cast<std::uint32_t>(elementSize), std::move(extents)};
+}
+
+// Each name's index, or kNone where several things share the name.
+template <class Thing>
+auto indexByName(const std::vector<Thing>& things) {
+  std::unordered_map<std::string_view, std::uint32_t> indices;
+  for (std::uint32_t i = 0; i < things.size(); ++i) {
+    if (!indices.emplace(things[i].name, i).second) indices[things[i].name] = kNone;
+  }
+  return [indices = std::move(indices)](std::string_view name) {
+    const auto found = indices.find(name);
+    return found == indices.end() ? kNone : found->second;
+  };
+}
+
+bool fits(const SourceObject& object, const Variable& variable) {
+  if (variable.space == Space::param) return false;
+  if (variable.space != Space::local) return object.offset == 0 && object.size == variable.size;
+  return object.size != 0 && object.offset <= variable.size &&
+         object.size <= variable.size - object.offset;
+}
+
+// Each inlined copy of a function repeats its locals, so equal places count once. Objects that
+// overlap in any other way are all dropped: as bounds, any of them could accuse correct code.
+std::vector<SourceObject> disjoint(std::vector<SourceObject> objects) {
+  const auto place = [](const SourceObject& object) {
+    return std::tuple(object.variable, object.offset, object.size);
+  };
+  std::ranges::stable_sort(objects, {}, place);
+  objects.erase(std::ranges::unique(objects, {}, place).begin(), objects.end());
+
+  std::vector<SourceObject> kept;
+  for (auto first = objects.begin(); first != objects.end();) {
+    std::uint64_t end = first->offset + first->size;
+    auto next = first + 1;
+    for (; next != objects.end() && next->variable == first->variable && next->offset < end;
+         ++next) {
+      end = std::max(end, next->offset + next->size);
+    }
+    if (next == first + 1) kept.push_back(std::move(*first));
+    first = next;
+  }
+  return kept;
+}
+
+class Describer {
+ public:
+  Describer(const DebugInfo& info, const Module& module) : info_(info), module_(module) {}
+
+  std::vector<SourceObject> objects() const {
+    const auto variableNamed = indexByName(module_.variables);
+    std::vector<SourceObject> found;
+    for (const DebugEntry& located : info_.entries()) {
+      const std::uint32_t variable = located.symbol.empty() ? kNone : variableNamed(located.symbol);
+      if (variable == kNone) continue;
+      const DebugEntry entry = completed(located);
+      auto shape = shapeOf(entry.type);
+      if (!shape || entry.name.empty()) continue;
+      SourceObject object{nameOf(entry), variable,           entry.symbolOffset,
+                          shape->size,   shape->elementSize, std::move(shape->extents)};
+      if (fits(object, module_.variables[variable])) found.push_back(std::move(object));
+    }
+    return disjoint(std::move(found));
+  }
+
+  std::map<std::uint32_t, std::vector<SourceParameter>> parameters() const {
+    std::map<std::uint32_t, std::vector<SourceParameter>> byEntry;
+    for (const DebugEntry& entry : info_.entries()) {
+      if (entry.tag != DW_TAG_formal_parameter || entry.parent == kNone) continue;
+      const DebugEntry& parent = info_.entries()[entry.parent];
+      if (parent.tag != DW_TAG_subprogram || !parent.hasCode) continue;
+      const DebugEntry parameter = completed(entry);
+      byEntry[entry.parent].push_back({nameOf(parameter), pointeeSizeOf(parameter.type)});
+    }
+
+    const auto functionNamed = indexByName(module_.functions);
+    std::map<std::uint32_t, std::vector<SourceParameter>> byFunction;
+    for (auto& [index, list] : byEntry) {
+      const DebugEntry entry = completed(info_.entries()[index]);
+      const std::uint32_t function =
+          functionNamed(entry.linkageName.empty() ? entry.name : entry.linkageName);
+      if (function != kNone && module_.functions[function].parameters.size() == list.size()) {
+        byFunction[function] = std::move(list);
+      }
+    }
+    return byFunction;
+  }
+
+ private:
+  static std::string nameOf(const DebugEntry& entry) {
+    return std::string(entry.name.substr(0, kMaxNameSize));
+  }
+
+  DebugEntry completed(DebugEntry entry) const {
+    const DebugEntry* origin = info_.at(entry.origin);
+    for (unsigned step = 0; origin && step < kMaxChain; ++step, origin = info_.at(origin->origin)) {
+      if (entry.name.empty()) entry.name = origin->name;
+      if (entry.linkageName.empty()) entry.linkageName = origin->linkageName;
+      if (entry.type == kNone) entry.type = origin->type;
+    }
+    return entry;
+  }
+
+  // The type behind any typedefs and qualifiers, or null.
+  const DebugEntry* underlying(std::uint32_t offset) const {
+    const DebugEntry* type = info_.at(offset);
+    for (unsigned step = 0; type && isAlias(*type); ++step) {
+      type = step < kMaxChain ? info_.at(type->type) : nullptr;
+    }
+    return type;
+  }
+
+  std::optional<Shape> shapeOf(std::uint32_t offset) const {
+    const std::span<const DebugEntry> entries = info_.entries();
+    std::vector<std::uint64_t> extents;
+    const DebugEntry* type = underlying(offset);
+    for (; type && type->tag == DW_TAG_array_type; type = underlying(type->type)) {
+      const std::size_t index = type - entries.data();
+      const std::size_t outer = extents.size();
+      for (const DebugEntry& subrange : entries.subspan(index + 1)) {
+        if (subrange.parent != index || extents.size() > kMaxChain) break;
+        extents.push_back(subrange.size);
+      }
+      if (extents.size() == outer || extents.size() > kMaxChain) return {};
+    }
+    return type ? arrayOf(sizeOfElement(*type), std::move(extents)) : std::nullopt;
+  }
+
+  std::uint32_t pointeeSizeOf(std::uint32_t offset) const {
+    const DebugEntry* type = underlying(offset);
+    if (!type || type->tag != DW_TAG_pointer_type) return 0;
+    const std::uint64_t size = shapeOf(type->type).value_or(Shape{}).size;
+    return std::in_range<std::uint32_t>(size) ? static_cast<std::uint32_t>(size) : 0;
+  }
+
+  const DebugInfo& info_;
+  const Module& module_;
+};
+
+}  // namespace
+
+void describeSource(std::string_view info, std::string_view abbreviations, Module& module) {
+  if (info.empty()) return;
+  std::optional<DebugInfo> debugInfo;
+  try {
+    debugInfo.emplace(info, abbreviations);
+  } catch (const ParseError&) {
+    return;
+  }
+  const Describer describer(*debugInfo, module);
+  module.sourceObjects = describer.objects();
+  module.sourceParameters = describer.parameters();
+}
+
+}  // namespace gpulab::ptx
