@@ -30,9 +30,9 @@ class Arguments {
   ~Arguments() = default;
 };
 
-class Command {
+class Subcommand {
  public:
-  virtual ~Command() = default;
+  virtual ~Subcommand() = default;
 
   virtual void declare(Arguments& arguments) = 0;
   // Returns the exit status. An exception is printed as an error, and gives kExitFault.
@@ -42,7 +42,7 @@ class Command {
 inline constexpr int kExitFailed = 1;  // the work that was looked at is at fault
 inline constexpr int kExitFault = 2;   // the command line, the course or the machine is
 
-#define GPULAB_COMMAND(name, maker, summary) std::unique_ptr<Command> maker();
+#define GPULAB_COMMAND(name, maker, summary) std::unique_ptr<Subcommand> maker();
 #include "autograder/cli/commands.def"
 #undef GPULAB_COMMAND
 

@@ -18,7 +18,7 @@ enum class DeviceChoice : std::uint8_t {
   gpu,        // alone: outputs are scored, but there are no checks and no budgets
 };
 
-enum class Confinement : std::uint8_t {
+enum class Sandbox : std::uint8_t {
   required,     // where the machine cannot confine, the result is a machine fault
   ifAvailable,  // for one's own code
 };
@@ -26,7 +26,7 @@ enum class Confinement : std::uint8_t {
 struct GradeOptions {
   bool hidden = false;  // run the hidden cases too; maxScore is the same either way
   DeviceChoice device = DeviceChoice::emulator;
-  Confinement confinement = Confinement::required;
+  Sandbox sandbox = Sandbox::required;
   unsigned jobs = 1;              // compilers or cases at once, for one file
   std::filesystem::path scratch;  // each file gets a folder in it; empty for the system's
   std::vector<std::string> onlyCases;  // all if empty

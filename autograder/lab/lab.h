@@ -55,6 +55,7 @@ struct Case {
   struct Sweep {
     std::string name;
     std::vector<double> values;
+    bool sharedInputs = false;
   };
 
   std::string name;
@@ -117,7 +118,7 @@ struct Lab {
   double casePoints = 0;
   std::optional<Expression> flops;  // of one call, for rates on a GPU
   std::optional<Expression> bytes;
-  double seconds = 0;  // of host CPU time, for one case
+  double extraSeconds = 0;  // of host CPU time for one case, as for compiling at run time
 
   double maxScore() const;
   const Entry& entryOf(const Case& testCase) const { return entries[testCase.entry]; }
