@@ -1,0 +1,27 @@
+"""Predictions and targets for the mean squared error."""
+
+import numpy as np
+from labdata import Arrays, Case
+
+
+def inputs(case: Case) -> Arrays:
+    if case.values in ("whole", "sparse"):
+        # The squared errors add up to less than 2^24, so no order of summation rounds.
+        targets = case.rng.integers(-50, 50, case.n)
+        errors = case.rng.choice([-3, -2, -1, 1, 2, 3], case.n)
+        if case.values == "sparse":
+            errors *= case.rng.random(case.n) < 2**20 / case.n
+        return {"predictions": targets + errors, "targets": targets}
+
+    predictions, reals = case.rng.random((2, case.n))
+    if case.values == "heavy-ends":
+        predictions[[0, -1]] += np.sqrt(case.n / 100)
+    return {
+        "predictions": predictions * case.scale + case.offset,
+        "targets": reals * case.scale + case.offset,
+    }
+
+
+def golden(case: Case, inputs: Arrays) -> Arrays:
+    errors = inputs["predictions"].astype(np.float64) - inputs["targets"]
+    return {"result": np.mean(errors**2, keepdims=True)}

@@ -1,0 +1,7 @@
+# Every lab's Makefile: the root's targets, for the lab in this folder.
+FOLDER := $(lastword $(subst /, ,$(CURDIR)))
+TARGETS := test hint watch mytests submit report data standalone
+
+.PHONY: $(TARGETS)
+$(TARGETS):
+	@$(MAKE) --no-print-directory -C ../.. -j$$(nproc) $@ LAB=$(FOLDER) LAB_FOLDER=labs/$(FOLDER)
