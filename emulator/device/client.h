@@ -8,7 +8,7 @@
 // The stand-in for libcudart and libcuda is build/lib/libgpulab-cuda.so; linkFlags sets the run
 // path to it, and makes -lcuda, -lcudart, -lcublas and the like mean it too. NVRTC is the
 // toolkit's own: add -lnvrtc, after linkFlags, and a run path to the toolkit.
-// With -rdc=true, link the objects as they are: the device links their PTX.
+// Objects compiled with -rdc=true also need the object that `nvcc -dlink` makes of them.
 //
 // Running it. The caller does the spawning; a process inherits its descriptors under the numbers
 // that they have here (they are close-on-exec until then), and needs no other.
@@ -63,7 +63,10 @@ struct Options {
   // Code in these folders is a library's: findings name the line that calls into it.
   std::vector<std::string> libraryFolders;
   // The executable or shared objects whose lines findings may name, matched by file name.
+  // To tell whether a failed call's result was ignored, the device also reads their source files.
   std::vector<std::string> programs;
+  // PTX to run in place of each compiled-in fatbin, in link order. An empty one replaces nothing.
+  std::vector<std::string> replacementPtx;
 };
 
 struct Buffer {
@@ -84,7 +87,7 @@ struct BufferContents {
   std::vector<Range> unwritten;  // byte offsets
 };
 
-// Every call but the first five may throw DeviceError.
+// `start` and every call below it may throw DeviceError.
 class Client {
  public:
   Client();
@@ -104,8 +107,8 @@ class Client {
   // issued; after `patience` it stops, even in mid-kernel. Give 0 after a time-out.
   void finish(std::chrono::milliseconds patience);
   BufferContents read(std::uint64_t address);
-  // Adds an `uninitialized` finding unless every byte of the buffer is defined.
-  void checkOutput(std::uint64_t address);
+  // Adds an `uninitialized` finding unless the buffer's first `bytes` are all defined.
+  void checkOutput(std::uint64_t address, std::uint64_t bytes = ~std::uint64_t{0});
   Report report();
 
  private:

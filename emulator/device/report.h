@@ -28,6 +28,7 @@ struct Operation {
     copyOnHost,
     fill,
     hostFunction,
+    marker,  // only orders the rest: an event's record, a wait for one, a stream-ordered free
   };
 
   Kind kind = Kind::kernel;
@@ -50,10 +51,10 @@ struct BufferUse {
 };
 
 struct Report {
-  std::vector<Finding> findings;  // a leak is one finding of kind `leak` for each line
+  std::vector<Finding> findings;  // a leak is one warning for each line that allocates
   std::vector<LaunchRecord> launches;
   std::vector<LineProfile> lines;
-  std::vector<Operation> timeline;
+  std::vector<Operation> timeline;  // of a very long run, only the start
   std::vector<BufferUse> buffers;  // in the order allocated
   std::uint64_t bytesToDevice = 0;
   std::uint64_t bytesToHost = 0;
