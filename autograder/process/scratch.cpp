@@ -1,0 +1,81 @@
+#include "autograder/process/scratch.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <mutex>
+#include <tuple>
+
+#include "autograder/process/system.h"
+
+// A scratch folder is in use for as long as somebody holds a lock on it.
+namespace gpulab {
+namespace {
+
+namespace fs = std::filesystem;
+using process::checked;
+using process::OwnedDescriptor;
+
+constexpr std::string_view kPrefix = "gpulab-scratch-";
+
+int openFolder(const fs::path& path) {
+  return ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+// A child can nest folders deeper than remove_all has descriptors, so each is moved to the top.
+void removeTree(const fs::path& top) {
+  std::error_code ignored;
+  std::vector<fs::path> folders{top};
+  for (std::size_t next = 0; next < folders.size(); ++next) {
+    const fs::path folder = folders[next];
+    const std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, ignored), {});
+    for (const fs::directory_entry& entry : entries) {
+      if (!fs::is_directory(entry.symlink_status(ignored))) continue;
+      folders.push_back(top / (top.filename().string() + std::to_string(folders.size())));
+      fs::rename(entry, folders.back(), ignored);
+    }
+  }
+  fs::remove_all(top, ignored);
+}
+
+void removeAbandoned(const fs::path& parent) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {
+    if (!entry.path().filename().string().starts_with(kPrefix)) continue;
+    const OwnedDescriptor folder(openFolder(entry));
+    struct stat status{};
+    if (::fstat(folder.number(), &status) != 0) continue;
+    const bool ours =
+        status.st_uid == ::geteuid() || (::geteuid() == 0 && process::isSandboxId(status.st_uid));
+    if (ours && ::flock(folder.number(), LOCK_EX | LOCK_NB) == 0) removeTree(entry);
+  }
+}
+
+}  // namespace
+
+ScratchFolder::ScratchFolder() {
+  const fs::path parent = fs::canonical(fs::temp_directory_path());
+  static std::once_flag swept;
+  std::call_once(swept, removeAbandoned, parent);
+
+  // Another gpulab may take the folder for abandoned before it is locked.
+  do {
+    if (lock_ >= 0) ::close(lock_);
+    std::string name = (parent / kPrefix).string() + "XXXXXX";
+    checked(::mkdtemp(name.data()) ? 0 : -1, "make a folder in " + parent.string());
+    path_ = name;
+    lock_ = openFolder(path_);
+    ::flock(lock_, LOCK_EX);
+  } while (!fs::exists(path_));
+
+  // Our confined children must get in. Where root has no other users, they run as root.
+  if (::geteuid() == 0) std::ignore = ::fchown(lock_, process::sandboxId(::getpid()), -1);
+}
+
+ScratchFolder::~ScratchFolder() {
+  removeTree(path_);
+  ::close(lock_);
+}
+
+}  // namespace gpulab

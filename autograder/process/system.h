@@ -1,0 +1,57 @@
+#pragma once
+
+#include <sys/types.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "autograder/process/process.h"
+
+// Small pieces of Linux that both gpulab and the warden need.
+namespace gpulab::process {
+
+// Passes on a system call's result, or throws "cannot ACTION: why".
+template <class Result>
+Result checked(Result result, std::string_view action) {
+  if (result < 0) throw ProcessError("cannot " + std::string(action) + ": " + std::strerror(errno));
+  return result;
+}
+
+class OwnedDescriptor {
+ public:
+  explicit OwnedDescriptor(int number = -1) : number_(number) {}
+  OwnedDescriptor(OwnedDescriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  OwnedDescriptor& operator=(OwnedDescriptor other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~OwnedDescriptor() {
+    if (isOpen()) ::close(number_);
+  }
+
+  int number() const { return number_; }
+  bool isOpen() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+// A small file of /proc or /sys; empty if it is not there, as when its process has just ended.
+std::string kernelFile(const std::filesystem::path& path);
+
+// The number after "NAME" in such a file, or 0.
+std::uint64_t numberAfter(std::string_view text, std::string_view name);
+
+// The user or group that belongs to one living process. No account has it.
+uid_t sandboxId(pid_t process);
+bool isSandboxId(uid_t id);
+
+// The group of every confined child that has a separate user.
+constexpr gid_t kSandboxGroup = 61183;
+
+}  // namespace gpulab::process

@@ -1,0 +1,141 @@
+#include "autograder/process/warden/child.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <tuple>
+
+#include "autograder/process/warden/confine.h"
+#include "autograder/process/wire.h"
+
+namespace gpulab::process {
+namespace {
+
+struct Pipe {
+  OwnedDescriptor reader;
+  OwnedDescriptor writer;
+};
+
+Pipe makePipe() {
+  std::array<int, 2> ends{};
+  checked(::pipe2(ends.data(), O_CLOEXEC), "make a pipe");
+  return {OwnedDescriptor(ends[0]), OwnedDescriptor(ends[1])};
+}
+
+int copyAbove(int descriptor, int highest) {
+  return checked(::fcntl(descriptor, F_DUPFD_CLOEXEC, highest + 1), "pass a file on");
+}
+
+void placeDescriptors(std::map<int, int> wanted, int highest) {
+  for (auto& [number, source] : wanted) source = copyAbove(source, highest);
+  for (const auto& [number, source] : wanted) checked(::dup2(source, number), "pass a file on");
+}
+
+void lowerLimit(auto resource, rlim_t value) {
+  rlimit limit{};
+  ::getrlimit(resource, &limit);
+  limit.rlim_cur = limit.rlim_max = std::min(value, limit.rlim_max);
+  checked(::setrlimit(resource, &limit), "set a resource limit");
+}
+
+// The warden's own measurements are the limits; these hold between two of them.
+void setKernelLimits(const Limits& limits) {
+  lowerLimit(RLIMIT_CORE, 0);
+  if (limits.fileBytes != 0) lowerLimit(RLIMIT_FSIZE, limits.fileBytes);
+  if (limits.processes != 0) {
+    constexpr rlim_t kRoomForOthers = 1024;  // this limit counts all of a user's threads
+    const rlim_t existing = numberAfter(kernelFile("/proc/loadavg"), "/");
+    if (existing != 0) lowerLimit(RLIMIT_NPROC, existing + limits.processes + kRoomForOthers);
+  }
+  if (limits.memoryBytes != 0) {
+    // If the machine runs out of memory first, the kernel should pick the child.
+    const OwnedDescriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+    std::ignore = ::write(score.number(), "1000", 4);
+  }
+}
+
+std::vector<char*> pointersTo(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+void becomeProgram(const Command& command, pid_t gpulab) {
+  const pid_t warden = ::getppid();
+  checked(::setsid(), "start a session");
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  setKernelLimits(command.limits);
+
+  // Relative paths in the policy are gpulab's, so they are resolved before the folder changes.
+  const auto policy = command.confinement.transform(resolvePaths);
+  if (!command.folder.empty())
+    checked(::chdir(command.folder.c_str()), "enter " + command.folder.string());
+  if (policy) restrictFiles(*policy, gpulab);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // after the change of user, which clears it
+  if (::getppid() != warden) ::_exit(1);
+  if (policy) restrictSystemCalls(*policy);
+
+  std::vector<std::string> arguments = command.arguments;
+  std::vector<std::string> variables;
+  variables.reserve(command.environment.size());
+  for (const auto& [name, value] : command.environment) variables.push_back(name + '=' + value);
+  checked(
+      ::execve(arguments[0].c_str(), pointersTo(arguments).data(), pointersTo(variables).data()),
+      "run " + arguments[0]);
+}
+
+}  // namespace
+
+Child startChild(const Command& command) {
+  Child child;
+  std::vector<OwnedDescriptor> childsOnly;  // closed here, so that readers see the child's end
+  std::map<int, int> descriptors;
+  const auto give = [&](int number, OwnedDescriptor descriptor) {
+    ::fcntl(descriptor.number(), F_SETFD, FD_CLOEXEC);
+    descriptors.try_emplace(number, descriptor.number());
+    childsOnly.push_back(std::move(descriptor));
+  };
+  ::fcntl(kControlDescriptor, F_SETFD, FD_CLOEXEC);
+  for (int next = kControlDescriptor + 1; const auto& [number, ignored] : command.descriptors)
+    give(number, OwnedDescriptor(next++));
+  if (command.output != Output::passThrough) {
+    give(STDIN_FILENO, OwnedDescriptor(checked(::open("/dev/null", O_RDONLY), "open /dev/null")));
+    for (int stream = 0; stream < (command.output == Output::merge ? 1 : 2); ++stream) {
+      Pipe pipe = makePipe();
+      child.streams[stream] = std::move(pipe.reader);
+      give(STDOUT_FILENO + stream, std::move(pipe.writer));
+    }
+    descriptors.try_emplace(STDERR_FILENO, descriptors[STDOUT_FILENO]);
+  }
+
+  const int highest = descriptors.empty() ? STDERR_FILENO : descriptors.rbegin()->first;
+  Pipe failure = makePipe();
+  failure.writer = OwnedDescriptor(copyAbove(failure.writer.number(), highest));
+  const pid_t gpulab = ::getppid();
+  child.id = checked(::fork(), "start a process");
+  if (child.id == 0) {
+    try {
+      placeDescriptors(descriptors, highest);
+      becomeProgram(command, gpulab);
+    } catch (const std::exception& error) {
+      std::ignore = ::write(failure.writer.number(), error.what(), std::strlen(error.what()));
+    }
+    ::_exit(1);
+  }
+
+  failure.writer = OwnedDescriptor();
+  std::array<char, 4096> message;
+  const ssize_t size = ::read(failure.reader.number(), message.data(), message.size());
+  if (size <= 0) return child;
+  ::waitpid(child.id, nullptr, 0);
+  throw ProcessError(std::string(message.data(), size));
+}
+
+}  // namespace gpulab::process

@@ -1,0 +1,133 @@
+#include "autograder/process/warden/confine.h"
+
+#include <grp.h>
+#include <linux/capability.h>
+#include <linux/securebits.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "autograder/process/system.h"
+
+namespace gpulab::process {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kSharedFolders{"/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock"};
+constexpr std::string_view kNoLandlock =
+    "cannot confine student code: this kernel or container offers no Landlock (Linux 5.13), ";
+
+Paths homeFolders() {
+  Paths homes{"/root"};
+  std::error_code none;
+  for (const fs::directory_entry& home : fs::directory_iterator("/home", none))
+    homes.push_back(home);
+  return homes;
+}
+
+Paths neededPaths(const Confinement& policy) {
+  Paths needed;
+  for (const Paths* paths : {&policy.read, &policy.execute, &policy.write})
+    needed.insert(needed.end(), paths->begin(), paths->end());
+  return needed;
+}
+
+void setCapabilities(std::uint32_t mask) {
+  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
+  std::array<__user_cap_data_struct, 2> sets{{{mask, mask, mask}}};
+  checked(::syscall(SYS_capset, &header, sets.data()), "give up root's powers");
+}
+
+// Folders only: a file there might be a hard link to one of the course's.
+void handOver(const fs::path& folder, uid_t user) {
+  if (!fs::is_directory(folder)) return;
+  std::ignore = ::lchown(folder.c_str(), user, -1);
+  std::error_code vanished;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, vanished))
+    if (!entry.is_symlink(vanished)) handOver(entry, user);
+}
+
+// A group of its own keeps the runner out of the device's /proc/PID/mem, though they share a user.
+bool becomeSeparateUser(uid_t user) {
+  const gid_t group = sandboxId(::getpid());
+  return ::setgroups(1, &kSandboxGroup) == 0 && ::setresgid(group, group, group) == 0 &&
+         ::setresuid(user, user, user) == 0;
+}
+
+// Landlock decides what the child reaches, so file modes need not: the toolchain may lie in /root.
+// Where root has no other users, as in a user namespace, the child stays root without its powers.
+void leaveRootUnderLandlock(uid_t user) {
+  const bool mayKeep = ::prctl(PR_CAPBSET_READ, CAP_DAC_OVERRIDE) == 1 &&
+                       ::prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NO_SETUID_FIXUP) == 0;
+  becomeSeparateUser(user);
+  setCapabilities(mayKeep ? 1U << CAP_DAC_OVERRIDE : 0);
+  if (mayKeep) ::prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_DAC_OVERRIDE, 0, 0);
+}
+
+// Asked as the separate user, so that this is the truth whatever became of the fences.
+void verifyFences(const Confinement& policy) {
+  const auto refuse = [](const fs::path& path, std::string_view problem) {
+    throw ProcessError(std::string(kNoLandlock) + "and a separate user " + std::string(problem) +
+                       " " + path.string());
+  };
+  const Paths needed = neededPaths(policy);
+  for (const fs::path& path : needed)
+    if (::access(path.c_str(), R_OK) != 0) refuse(path, "needs `chmod -R o+rX` to reach");
+  for (const char* folder : kSharedFolders)
+    if (::access(folder, W_OK) == 0) refuse(folder, "can write, until `chmod o-w`, in");
+
+  for (const fs::path& secret : policy.secrets)
+    if (std::ranges::find(needed, secret) == needed.end() && ::access(secret.c_str(), R_OK) == 0)
+      refuse(secret, "can read, until `chmod o-rwx`,");
+}
+
+void leaveRootWithoutLandlock(const Confinement& policy, uid_t user) {
+  for (const fs::path& secret : policy.secrets) fenceOff(secret, neededPaths(policy));
+  for (const char* folder : kSharedFolders) forbidWriting(folder);
+  if (!becomeSeparateUser(user))
+    throw ProcessError(std::string(kNoLandlock) + "and root cannot become another user here");
+  setCapabilities(0);
+  verifyFences(policy);
+}
+
+}  // namespace
+
+Confinement resolvePaths(Confinement policy) {
+  std::ranges::copy(homeFolders(), std::back_inserter(policy.secrets));
+  for (Paths* paths : {&policy.read, &policy.execute, &policy.write, &policy.secrets}) {
+    std::error_code missing;
+    for (fs::path& path : *paths) path = fs::canonical(path, missing);
+    std::erase(*paths, fs::path());
+  }
+  return policy;
+}
+
+bool isWithin(const fs::path& inner, const fs::path& outer) {
+  return std::ranges::mismatch(outer, inner).in1 == outer.end();
+}
+
+void restrictFiles(const Confinement& policy, pid_t gpulab) {
+  const bool landlock = hasLandlock();
+  checked(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
+  ::umask(S_IRWXG | S_IRWXO);
+  if (::geteuid() == 0) {
+    const uid_t user = sandboxId(gpulab);
+    for (const fs::path& folder : policy.write) handOver(folder, user);
+    if (landlock)
+      leaveRootUnderLandlock(user);
+    else
+      leaveRootWithoutLandlock(policy, user);
+  } else if (!landlock) {
+    throw ProcessError(std::string(kNoLandlock) +
+                       "and only root can use a separate user instead. Use a newer kernel, or "
+                       "run as root in a container");
+  }
+  if (landlock) applyLandlock(policy);
+}
+
+}  // namespace gpulab::process

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <vector>
+
+#include "autograder/process/process.h"
+
+// These act on the calling process, for good, and throw rather than leave a guard out.
+namespace gpulab::process {
+
+using Paths = std::vector<std::filesystem::path>;
+
+// Makes every path absolute and free of links, drops those that do not exist, and adds the home
+// folders to the secrets.
+Confinement resolvePaths(Confinement policy);
+
+// Whether `inner` is `outer` or lies in it.
+bool isWithin(const std::filesystem::path& inner, const std::filesystem::path& outer);
+
+// Gives up root, if we have it, and every file outside the policy. The children of one `gpulab`
+// process share a user.
+void restrictFiles(const Confinement& policy, pid_t gpulab);
+
+void restrictSystemCalls(const Confinement& policy);
+
+bool hasLandlock();
+void applyLandlock(const Confinement& policy);
+
+// What stands in for Landlock: access control lists that shut out kSandboxGroup and nobody else.
+// Inside a secret, only the way to each of `needed` stays open.
+void fenceOff(const std::filesystem::path& secret, const Paths& needed);
+void forbidWriting(const std::filesystem::path& folder);
+
+}  // namespace gpulab::process

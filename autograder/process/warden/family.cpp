@@ -1,0 +1,136 @@
+#include "autograder/process/warden/family.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <iterator>
+#include <set>
+#include <sstream>
+
+#include "autograder/process/system.h"
+
+namespace gpulab::process {
+namespace {
+
+namespace fs = std::filesystem;
+using std::chrono::microseconds;
+
+constexpr std::uint64_t kBlockBytes = 512;  // the unit of st_blocks
+
+std::vector<int> numbersIn(const fs::path& folder) {
+  std::vector<int> numbers;
+  if (DIR* listing = ::opendir(folder.c_str())) {
+    while (const dirent* entry = ::readdir(listing))
+      if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9')
+        numbers.push_back(std::stoi(entry->d_name));
+    ::closedir(listing);
+  }
+  return numbers;
+}
+
+fs::path folderOf(pid_t process) { return "/proc/" + std::to_string(process); }
+
+// utime, stime, cutime and cstime: fields 14 to 17, of which the second is a name in parentheses.
+microseconds cpuTimeOf(pid_t process) {
+  const std::string stat = kernelFile(folderOf(process) / "stat");
+  std::istringstream text(stat.substr(stat.rfind(')') + 1));
+  const std::vector<std::string> fields(std::istream_iterator<std::string>(text), {});
+  std::int64_t ticks = 0;
+  for (std::size_t field = 14; field <= 17 && field - 3 < fields.size(); ++field)
+    ticks += std::stoll(fields[field - 3]);
+  return microseconds(ticks * 1'000'000 / ::sysconf(_SC_CLK_TCK));
+}
+
+// Pages written to a memfd or a deleted file show in nobody's resident size until they are mapped.
+std::uint64_t namelessFileBytes(const fs::path& thread, std::set<ino_t>& counted) {
+  std::uint64_t bytes = 0;
+  for (const int descriptor : numbersIn(thread / "fd")) {
+    struct stat file{};
+    if (descriptor > STDERR_FILENO &&
+        ::stat((thread / "fd" / std::to_string(descriptor)).c_str(), &file) == 0 &&
+        S_ISREG(file.st_mode) && file.st_nlink == 0 && counted.insert(file.st_ino).second)
+      bytes += file.st_blocks * kBlockBytes;
+  }
+  return bytes;
+}
+
+void killOrphans() {
+  for (const pid_t process : numbersIn("/proc")) {
+    siginfo_t ignored{};
+    const bool ours = ::waitid(P_PID, process, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
+    if (!ours) continue;
+    ::kill(-process, SIGKILL);
+    ::kill(process, SIGKILL);
+  }
+}
+
+}  // namespace
+
+Usage measureFamily(pid_t child) {
+  Usage usage;
+  std::uint64_t mappedShared = 0;
+  std::uint64_t heldShared = 0;
+  std::set<ino_t> counted;
+  for (const pid_t process : numbersIn("/proc")) {
+    if (::getsid(process) != child) continue;
+    const std::vector<int> threads = numbersIn(folderOf(process) / "task");
+    if (threads.empty()) continue;
+    // The first thread shows no memory once it has exited, though the others still run.
+    const fs::path thread = folderOf(process) / "task" / std::to_string(threads.back());
+    const std::string status = kernelFile(thread / "status");
+    for (const char* kind : {"\nRssAnon:", "\nVmSwap:", "\nVmPTE:"})
+      usage.memoryBytes += 1024 * numberAfter(status, kind);
+    mappedShared += 1024 * numberAfter(status, "\nRssShmem:");
+    heldShared += namelessFileBytes(thread, counted);
+    usage.threads += threads.size();
+    usage.cpuTime += cpuTimeOf(process);
+  }
+  usage.memoryBytes += std::max(mappedShared, heldShared);
+  return usage;
+}
+
+Usage reapedUsage() {
+  rusage used{};
+  ::getrusage(RUSAGE_CHILDREN, &used);
+  return {.cpuTime = std::chrono::seconds(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+                     microseconds(used.ru_utime.tv_usec + used.ru_stime.tv_usec),
+          .memoryBytes = 1024 * static_cast<std::uint64_t>(used.ru_maxrss)};
+}
+
+int endFamily(pid_t child) {
+  ::kill(-child, SIGKILL);  // atomic: no fork escapes it
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  while (::waitpid(-child, nullptr, 0) > 0) continue;
+  // Whoever left the process group comes to us when its parent dies.
+  for (pid_t reaped; (reaped = ::waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (reaped > 0) continue;
+    killOrphans();
+    ::usleep(1000);
+  }
+  return status;
+}
+
+std::uint64_t diskUsage(const std::vector<fs::path>& folders) {
+  constexpr std::uint64_t kBytesPerEntry = 4096;  // so that empty files are not free
+  constexpr int kDeepest = 32;
+  constexpr std::uint64_t kTooMuch = std::uint64_t{1} << 62;
+  std::uint64_t bytes = 0;
+  for (const fs::path& folder : folders) {
+    std::error_code vanished;
+    for (fs::recursive_directory_iterator entry(folder, vanished), end; entry != end;
+         entry.increment(vanished)) {
+      if (entry.depth() > kDeepest) return kTooMuch;
+      struct stat file{};
+      if (::lstat(entry->path().c_str(), &file) == 0)
+        bytes += std::max(kBytesPerEntry, file.st_blocks * kBlockBytes);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace gpulab::process

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+// A family is a child and all that it has started.
+namespace gpulab::process {
+
+struct Usage {
+  std::chrono::microseconds cpuTime{0};
+  std::uint64_t memoryBytes = 0;
+  unsigned threads = 0;
+};
+
+// What the living members use. A confined one cannot leave the child's session.
+Usage measureFamily(pid_t child);
+
+// The CPU time of the members that we have reaped, and the peak memory of the largest.
+Usage reapedUsage();
+
+// Kills and reaps every member, and returns the child's wait status.
+int endFamily(pid_t child);
+
+std::uint64_t diskUsage(const std::vector<std::filesystem::path>& folders);
+
+}  // namespace gpulab::process

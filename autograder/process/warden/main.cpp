@@ -1,0 +1,26 @@
+// gpulab-warden: starts one child for gpulab, holds it to its limits, and leaves nothing running.
+
+#include <sys/prctl.h>
+
+#include "autograder/process/warden/child.h"
+#include "autograder/process/warden/watch.h"
+#include "autograder/process/wire.h"
+
+int main() {
+  using namespace gpulab::process;
+  gpulab::Command command;
+  if (!receiveMessage(kControlDescriptor, command)) return 1;
+  ::closefrom(kControlDescriptor + 1 + static_cast<int>(command.descriptors.size()));
+
+  Report report;
+  try {
+    checked(::prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
+    Watch watch(command);
+    Child child = startChild(command);
+    sendMessage(kControlDescriptor, Report{});
+    report.outcome = watch.untilEnd(child);
+  } catch (const std::exception& error) {
+    report.error = error.what();
+  }
+  sendMessage(kControlDescriptor, std::move(report));
+}
