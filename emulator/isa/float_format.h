@@ -2,7 +2,9 @@
 
 // The bits of floating-point numbers: NaNs, flushing, saturation and rounding to any format.
 
+#include <array>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -15,6 +17,15 @@ namespace gpulab::isa {
 enum class Rounding : u8 { nearestEven, towardZero, down, up, nearestAway };
 
 std::optional<Rounding> acceptRounding(Decoder& decoder);
+
+// Runs a round-to-nearest handler in another of the host's rounding modes.
+template <Handler kHandler>
+void directed(const Instruction& instruction, Registers registers, LaneMask active) {
+  static constexpr std::array kHostModes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+  std::fesetround(kHostModes[instruction.mode]);
+  kHandler(instruction, registers, active);
+  std::fesetround(FE_TONEAREST);
+}
 
 struct FloatFormat {
   unsigned exponentBits;

@@ -1,7 +1,5 @@
 // Arithmetic on f32 and f64. The host's IEEE 754 operations do the rounding.
 
-#include <cfenv>
-
 #include "emulator/isa/elementary.h"
 #include "emulator/isa/float_format.h"
 
@@ -62,15 +60,6 @@ constexpr auto flushingVersion(float (* /*function*/)(Inputs...)) {
 // kFunction under .ftz.
 template <auto kFunction>
 constexpr auto kFlushing = flushingVersion<kFunction>(kFunction);
-
-// Runs a round-to-nearest handler in another of the host's rounding modes.
-template <Handler kHandler>
-void directed(const Instruction& instruction, Registers registers, LaneMask active) {
-  static constexpr std::array kHostModes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-  std::fesetround(kHostModes[instruction.mode]);
-  kHandler(instruction, registers, active);
-  std::fesetround(FE_TONEAREST);
-}
 
 template <auto kFunction>
 Form roundedForm(Rounding rounding) {
