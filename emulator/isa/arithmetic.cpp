@@ -25,8 +25,8 @@ std::span<const Family> familiesOf(Type type) {
 
 bool decodeArithmetic(Decoder& decoder) {
   const std::string_view opcode = decoder.opcode();
-  const Family* family =
-      findFamily(opcode, {bitFamilies(), comparisonFamilies(), conversionFamilies()});
+  const Family* family = findFamily(
+      opcode, {bitFamilies(), comparisonFamilies(), conversionFamilies(), videoFamilies()});
   if (!family && !findFamily(opcode, {integerFamilies(), floatFamilies()})) return false;
 
   const Type type = decoder.type();

@@ -97,19 +97,24 @@ u32 findNthSetBit(u32 mask, u32 base, s32 offset) {
   return ~0U;
 }
 
+// PTX allows positions and lengths up to 255. Only the 32-bit forms ignore the bits above.
+template <class T>
+u32 fieldOperand(u32 value) {
+  return sizeof(T) == 4 ? value & 0xFF : value;
+}
+
 template <class T>
 T extractField(T a, u32 position, u32 length) {
-  position &= 0xFF;
-  length &= 0xFF;
-  const T field = shiftRight(a, position);
-  const u32 spare = kBits<T> - std::min(length, kBits<T>);
+  const T field = shiftRight(a, fieldOperand<T>(position));
+  const u32 spare = kBits<T> - std::min(fieldOperand<T>(length), kBits<T>);
   return shiftRight<T>(shiftLeft(field, spare), spare);
 }
 
 template <class T>
 T insertField(T field, T base, u32 position, u32 length) {
-  const T mask = shiftLeft(lowBits<T>(length & 0xFF), position & 0xFF);
-  return (base & ~mask) | (shiftLeft(field, position & 0xFF) & mask);
+  const u32 shift = fieldOperand<T>(position);
+  const T mask = shiftLeft(lowBits<T>(fieldOperand<T>(length)), shift);
+  return (base & ~mask) | (shiftLeft(field, shift) & mask);
 }
 
 template <class T, bool kClamps>

@@ -109,7 +109,7 @@ class Comparison {
     expectOperands(decoder, logic_ ? 4 : 3);
   }
 
-  bool isPair() const { return type_ == Type::f16x2 || type_ == Type::bf16x2; }
+  bool ofPairs() const { return isPair(type_); }
 
   // Writes the result for one element of the operands, or that of the opposite comparison.
   void emitInto(Value result, unsigned element, bool opposite = false) const {
@@ -166,8 +166,8 @@ void decodeSetPredicate(Decoder& decoder, Type type) {
   // In p|q, q is for the upper element of a pair, and otherwise for the opposite comparison.
   // p is written last because it may also be the operand c.
   const Value first = comparison.emitStep(0);
-  comparison.emitInto(decoder.output(results[1], Type::pred), comparison.isPair() ? 1 : 0,
-                      !comparison.isPair());
+  comparison.emitInto(decoder.output(results[1], Type::pred), comparison.ofPairs() ? 1 : 0,
+                      !comparison.ofPairs());
   decoder.emit(logicForm(Logic::disjunction, Type::pred).handler,
                {decoder.output(results[0], Type::pred)}, {first, first}, kSelection);
 }
@@ -176,7 +176,7 @@ void decodeSet(Decoder& decoder, Type resultType) {
   const Comparison comparison(decoder, decoder.type());
   if (ptx::sizeOf(resultType) != 2 && ptx::sizeOf(resultType) != 4) rejectType(resultType);
   const Type bits = ptx::sizeOf(resultType) == 2 ? Type::b16 : Type::b32;
-  const u32 allOnes = comparison.isPair() || bits == Type::b16 ? 0xFFFF : ~0U;
+  const u32 allOnes = comparison.ofPairs() || bits == Type::b16 ? 0xFFFF : ~0U;
   const u32 truth =
       ptx::isFloat(resultType) ? encode(formatOf(resultType), Rounding::nearestEven, 1.0) : allOnes;
 
@@ -185,7 +185,7 @@ void decodeSet(Decoder& decoder, Type resultType) {
     return std::vector{decoder.constant(truth << 16 * element, bits), decoder.constant(0, bits),
                        comparison.emitStep(element)};
   };
-  if (!comparison.isPair()) return emitResult(decoder, selection, choices(0), kSelection);
+  if (!comparison.ofPairs()) return emitResult(decoder, selection, choices(0), kSelection);
   emitResult(decoder, logicForm(Logic::disjunction, bits),
              {emitStep(decoder, selection, choices(0), kSelection),
               emitStep(decoder, selection, choices(1), kSelection)},

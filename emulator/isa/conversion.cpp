@@ -35,11 +35,6 @@ s128 integerValue(Type type, u64 bits) {
   return bits << spare >> spare;
 }
 
-s128 clampToRange(s128 value, unsigned bits, bool isSigned) {
-  const s128 limit = s128{1} << (isSigned ? bits - 1 : bits);
-  return std::clamp<s128>(value, isSigned ? -limit : 0, limit - 1);
-}
-
 s128 clampToType(s128 value, Type type) {
   return clampToRange(value, bitsOf(type), ptx::isSigned(type));
 }
@@ -51,12 +46,12 @@ T roundToIntegral(T value, Rounding rounding) {
   return rounding == Rounding::up ? std::ceil(value) : std::rint(value);
 }
 
-// .ftz is about f32 alone, on either side.
+// .ftz is about f32 alone, and the H100 ignores it on the way to f16.
 double floatValue(Conversion conversion, u64 bits) {
   if (conversion.from == Type::f64) return fromLane<double>(bits);
   if (conversion.from != Type::f32) return widenHalf(conversion.from, bits, false);
   const auto value = fromLane<float>(bits);
-  return conversion.has(kFlush) ? flush(value) : value;
+  return conversion.has(kFlush) && conversion.to != Type::f16 ? canonical(flush(value)) : value;
 }
 
 u64 integerToInteger(Conversion conversion, s128 value) {
@@ -78,7 +73,7 @@ u64 floatToInteger(Conversion conversion, double value) {
   return clampToType(static_cast<s128>(std::clamp(value, -0x1p64, 0x1p64)), conversion.to);
 }
 
-// Conversions to and from f64 keep the sign and the top of the payload.
+// A conversion to or from f64, keeps the sign and the top of the payload.
 u64 convertNan(Conversion conversion, double nan) {
   const FloatFormat format = formatOf(conversion.to);
   if (conversion.to != Type::f64 && conversion.from != Type::f64) return format.canonicalNan();
@@ -90,13 +85,21 @@ u64 convertNan(Conversion conversion, double nan) {
 u64 floatToFloat(Conversion conversion, double value) {
   if (conversion.has(kSaturate)) value = saturate(value);
   if (conversion.has(kRelu) && value <= 0) value = 0;
+  if (std::isnan(value)) return convertNan(conversion, value);
 
   const FloatFormat format = formatOf(conversion.to);
-  u64 bits = std::isnan(value) ? convertNan(conversion, value)
-                               : encode(format, conversion.rounding, value);
-  if (conversion.has(kFinite) && format.magnitude(bits) == format.infinity()) --bits;
-  if (conversion.has(kFlush) && conversion.to == Type::f32) bits = format.flushed(bits);
-  return conversion.to == Type::tf32 ? bits << 13 : bits;
+  const u64 bits = conversion.has(kFlush) && conversion.to == Type::f32
+                       ? encodeFlushing(format, conversion.rounding, value)
+                       : encode(format, conversion.rounding, value);
+  return conversion.has(kFinite) && format.magnitude(bits) == format.infinity() ? bits - 1 : bits;
+}
+
+// A tf32 is an f32 whose lowest 13 bits are zero. The H100 truncates a NaN like any other bits.
+u32 toTensorFloat(Conversion conversion, u32 bits) {
+  constexpr u32 kUnit = 1U << 13;
+  const auto isFinite = [](u32 word) { return std::isfinite(fromLane<float>(word)); };
+  const u32 rounded = (isFinite(bits) ? bits + kUnit / 2 : bits) & -kUnit;
+  return conversion.has(kFinite) && !isFinite(rounded) ? rounded - kUnit : rounded;
 }
 
 u64 convertBits(Conversion conversion, u64 bits) {
@@ -116,6 +119,7 @@ To convert(Conversion conversion, From bits) {
 }
 
 Handler generalHandler(Conversion conversion) {
+  if (conversion.to == Type::tf32) return kRare<toTensorFloat>.handler;
   if (bitsOf(conversion.to) == 64) {
     return (bitsOf(conversion.from) == 64 ? kRare<convert<u64, u64>> : kRare<convert<u64, u32>>)
         .handler;
@@ -192,13 +196,14 @@ constexpr std::array kFastPaths{
     kCast<float, s32>, kCast<float, u32>, kCast<float, s16>, kCast<float, u16>,
     kCast<float, s64>, kCast<float, u64>, kCast<float, double>,
     kCast<double, s32>, kCast<double, u32>, kCast<double, s64>, kCast<double, u64>,
-    kCast<double, float>,
+    kCast<double, float>, kCast<float, float>, kCast<double, double>,
     kWord<s32, float, towardZero>, kWord<s32, float, nearestEven>, kWord<u32, float, towardZero>,
     kWord<s32, double, towardZero>, kWord<s32, double, nearestEven>,
     kIntegral<float, nearestEven>, kIntegral<float, towardZero>, kIntegral<float, down>,
     kIntegral<float, up>, kIntegral<double, towardZero>, kIntegral<double, down>,
     FastPath{{Type::f32, Type::f32, nearestEven, kSaturate}, vectorized<saturate<float>>},
     FastPath{{Type::f32, Type::f16}, vectorized<fromFloat16>},
+    FastPath{{Type::f32, Type::bf16}, vectorized<widenBfloat16>},
     FastPath{{Type::f16, Type::f32}, vectorized<toFloat16>},
     FastPath{{Type::bf16, Type::f32}, vectorized<toBfloat16>},
 };
@@ -220,17 +225,23 @@ Form formOf(Conversion conversion) {
   return {handler, conversion.to, {conversion.from}, 1};
 }
 
+bool isNumber(Type type) {
+  using enum Type;
+  return std::ranges::contains(
+      std::array{u8, u16, u32, u64, s8, s16, s32, s64, f16, bf16, f32, f64}, type);
+}
+
 Conversion takeConversion(Decoder& decoder, Type to) {
   Conversion conversion{to, decoder.type()};
-  for (const Type type : {to, conversion.from}) {
-    if (type == Type::pred || type == Type::b128) rejectType(type);
-  }
+  if (!isNumber(conversion.from)) rejectType(conversion.from);
+  if (!isNumber(to) && !isPair(to) && to != Type::tf32) rejectType(to);
   if (const auto rounding = decoder.acceptOneOf({"rni", "rzi", "rmi", "rpi"})) {
     conversion.rounding = static_cast<Rounding>(*rounding);
     conversion.flags |= kToIntegral;
-  } else {
-    conversion.rounding =
-        decoder.accept("rna") ? nearestAway : acceptRounding(decoder).value_or(nearestEven);
+  } else if (to != Type::tf32) {
+    conversion.rounding = acceptRounding(decoder).value_or(nearestEven);
+  } else if (!decoder.accept("rna") || conversion.from != Type::f32) {
+    rejectType(to);
   }
   if (decoder.accept("ftz")) conversion.flags |= kFlush;
   if (decoder.accept("sat")) conversion.flags |= kSaturate;
@@ -284,7 +295,7 @@ void decodePack(Decoder& decoder, Type type) {
 void decodeConvert(Decoder& decoder, Type to) {
   if (decoder.accept("pack")) return decodePack(decoder, to);
   const Conversion conversion = takeConversion(decoder, to);
-  if (to == Type::f16x2 || to == Type::bf16x2) return emitPair(decoder, conversion);
+  if (isPair(to)) return emitPair(decoder, conversion);
   emit(decoder, formOf(conversion),
        {.flow = onlyMovesBits(conversion) ? Flow::selects : Flow::computes,
         .mode = packMode(conversion)});

@@ -16,7 +16,6 @@ u64 dropBits(u64 significand, int count, Rounding rounding, bool negative) {
   const u64 fraction = split;
   constexpr u64 kHalf = u64{1} << 63;
   if (rounding == Rounding::nearestEven) return kept + (fraction > kHalf - (kept & 1));
-  if (rounding == Rounding::nearestAway) return kept + (fraction >= kHalf);
   return kept + (fraction != 0 && roundsAway(rounding, negative));
 }
 
@@ -40,8 +39,7 @@ u64 encode(FloatFormat format, Rounding rounding, bool negative, u64 significand
                         dropBits(significand << spare, dropped, rounding, negative);
   if (magnitude < format.infinity()) return sign | magnitude;
 
-  const bool overflows = rounding == Rounding::nearestEven || rounding == Rounding::nearestAway ||
-                         roundsAway(rounding, negative);
+  const bool overflows = rounding == Rounding::nearestEven || roundsAway(rounding, negative);
   return sign | (overflows ? format.infinity() : format.infinity() - 1);
 }
 
@@ -55,6 +53,14 @@ u64 encode(FloatFormat format, Rounding rounding, double value) {
   const u64 scale = std::max<u64>(magnitude >> kDouble.fractionBits, 1) - 1;
   return encode(format, rounding, negative, magnitude - (scale << kDouble.fractionBits),
                 static_cast<int>(scale) - 1074);
+}
+
+u64 encodeFlushing(FloatFormat format, Rounding rounding, double value) {
+  const u64 bits = encode(format, rounding, value);
+  if (format.magnitude(bits) != format.smallestNormal()) return format.flushed(bits);
+  const bool tiny =
+      format.magnitude(encode(format, rounding, 2 * value)) < 2 * format.smallestNormal();
+  return tiny ? bits & format.signBit() : bits;
 }
 
 }  // namespace gpulab::isa

@@ -6,15 +6,14 @@
 #include <bit>
 #include <cfenv>
 #include <cmath>
-#include <limits>
 #include <optional>
 
 #include "emulator/isa/form.h"
 
 namespace gpulab::isa {
 
-// In the order of .rn, .rz, .rm, .rp and .rna.
-enum class Rounding : u8 { nearestEven, towardZero, down, up, nearestAway };
+// In the order of .rn, .rz, .rm and .rp.
+enum class Rounding : u8 { nearestEven, towardZero, down, up };
 
 std::optional<Rounding> acceptRounding(Decoder& decoder);
 
@@ -42,11 +41,10 @@ struct FloatFormat {
   }
 };
 
-// Of one element of a pair. A tf32 has its 19 bits at the bottom here, not at the top.
+// Of one element of a pair.
 constexpr FloatFormat formatOf(Type type) {
   if (type == Type::f16 || type == Type::f16x2) return {5, 10};
   if (type == Type::bf16 || type == Type::bf16x2) return {8, 7};
-  if (type == Type::tf32) return {8, 10};
   return type == Type::f32 ? FloatFormat{8, 23} : FloatFormat{11, 52};
 }
 
@@ -54,6 +52,9 @@ constexpr FloatFormat formatOf(Type type) {
 u64 encode(FloatFormat format, Rounding rounding, bool negative, u64 significand, int exponent);
 // A NaN becomes the format's canonical one.
 u64 encode(FloatFormat format, Rounding rounding, double value);
+// The same under .ftz, which judges a result as if exponents had no lower limit. So it also flushes
+// some that would round up to the smallest normal number.
+u64 encodeFlushing(FloatFormat format, Rounding rounding, double value);
 
 // Single-precision units give one NaN, whatever went in.
 inline float canonical(float value) {
@@ -76,7 +77,10 @@ float withNanOf(float result, Inputs... /*inputs*/) {
 // .ftz
 template <class T>
 T flush(T value) {
-  return std::abs(value) < std::numeric_limits<T>::min() ? std::copysign(T{0}, value) : value;
+  constexpr FloatFormat kFormat = formatOf(kTypeOf<T>);
+  const LaneOf<T> bits = toLane(value);
+  const LaneOf<T> keep = -LaneOf<T>{(bits & static_cast<LaneOf<T>>(kFormat.infinity())) != 0};
+  return fromLane<T>(bits & (keep | static_cast<LaneOf<T>>(kFormat.signBit())));
 }
 
 // .sat: NaN and -0 become +0.

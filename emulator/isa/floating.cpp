@@ -30,8 +30,10 @@ float extremumOrNan(float a, float b) {
 }
 
 // div.approx multiplies by a reciprocal, which is flushed to zero for a divisor above 2^126.
+template <float (*kDivide)(float, float)>
 float divideApproximately(float a, float b) {
-  return canonical(std::abs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b);
+  const u32 infinite = -u32{std::abs(b) > 0x1p126F} & 0x7F80'0000;
+  return kDivide(a, b + std::copysign(fromLane<float>(infinite), b));
 }
 
 template <double (*kFunction)(double)>
@@ -61,6 +63,21 @@ constexpr auto flushingVersion(float (* /*function*/)(Inputs...)) {
 template <auto kFunction>
 constexpr auto kFlushing = flushingVersion<kFunction>(kFunction);
 
+// The rule of encodeFlushing, for the operations that can round up to the smallest normal number.
+// Computing twice the result tells whether it was below.
+float flushBorderline(float result, float twice) {
+  constexpr float kSmallest = 0x1p-126F;
+  const bool tiny = (std::abs(result) == kSmallest) & (std::abs(twice) < 2 * kSmallest);
+  return fromLane<float>(toLane(result) & ~(u32{tiny} << 23));
+}
+
+float multiplyForFlush(float a, float b) { return flushBorderline(multiply(a, b), 2 * a * b); }
+float divideForFlush(float a, float b) { return flushBorderline(divide(a, b), 2 * a / b); }
+float reciprocalForFlush(float a) { return divideForFlush(1, a); }
+float multiplyAddForFlush(float a, float b, float c) {
+  return flushBorderline(multiplyAdd(a, b, c), std::fma(2 * a, b, 2 * c));
+}
+
 template <auto kFunction>
 Form roundedForm(Rounding rounding) {
   if (rounding == Rounding::nearestEven) return kHot<kFunction>;
@@ -68,7 +85,7 @@ Form roundedForm(Rounding rounding) {
 }
 
 // The operations that take .rn, .rz, .rm or .rp.
-template <auto kSingle, auto kDouble, Traits kTraits = kFloatingWork>
+template <auto kSingle, auto kDouble, Traits kTraits = kFloatingWork, auto kForFlush = kSingle>
 void decodeRounded(Decoder& decoder, Type type) {
   const Rounding rounding = acceptRounding(decoder).value_or(Rounding::nearestEven);
   Traits traits = kTraits;
@@ -76,7 +93,7 @@ void decodeRounded(Decoder& decoder, Type type) {
   if (type == Type::f64) return emit(decoder, roundedForm<kDouble>(rounding), traits);
   if (type != Type::f32) rejectType(type);
 
-  const Form form = decoder.accept("ftz") ? roundedForm<kFlushing<kSingle>>(rounding)
+  const Form form = decoder.accept("ftz") ? roundedForm<kFlushing<kForFlush>>(rounding)
                                           : roundedForm<kSingle>(rounding);
   if (!decoder.accept("sat")) return emit(decoder, form, traits);
   emitResult(decoder, kRare<saturate<float>>,
@@ -118,18 +135,24 @@ constexpr Traits kSpecial{.work = Work::special};
 // Where a correctly rounded operation exists, it is within the bounds of the approximate one.
 
 void decodeDivide(Decoder& decoder, Type type) {
-  if (decoder.accept("approx")) {
-    return emit(decoder, hotSingle<divideApproximately>(decoder, type), kDivision);
+  if (type == Type::f32 && decoder.accept("approx")) {
+    return emit(decoder,
+                decoder.accept("ftz") ? kHot<kFlushing<divideApproximately<divideForFlush>>>
+                                      : kHot<divideApproximately<divide<float>>>,
+                kDivision);
   }
   decoder.accept("full");
-  decodeRounded<divide<float>, divide<double>, kDivision>(decoder, type);
+  decodeRounded<divide<float>, divide<double>, kDivision, divideForFlush>(decoder, type);
 }
 
 void decodeReciprocal(Decoder& decoder, Type type) {
-  if (decoder.accept("approx") && type == Type::f64 && decoder.accept("ftz")) {
+  const bool approximate = decoder.accept("approx");
+  // For an f64, only the approximate form heeds .ftz.
+  if (type == Type::f64 && decoder.accept("ftz") && approximate) {
     return emit(decoder, kHot<onUpperWord<reciprocal<double>>>, kDivision);
   }
-  decodeRounded<reciprocal<float>, reciprocal<double>, kDivision>(decoder, type);
+  decodeRounded<reciprocal<float>, reciprocal<double>, kDivision, reciprocalForFlush>(decoder,
+                                                                                      type);
 }
 
 void decodeSquareRoot(Decoder& decoder, Type type) {
@@ -177,12 +200,16 @@ void decodeTest(Decoder& decoder, Type type) {
        {.mode = *test});
 }
 
+constexpr auto kDecodeFused =
+    decodeRounded<multiplyAdd<float>, multiplyAdd<double>, kFused, multiplyAddForFlush>;
+
 constexpr std::array kFamilies{
     Family{"add", decodeRounded<add<float>, add<double>>},
     Family{"sub", decodeRounded<subtract<float>, subtract<double>>},
-    Family{"mul", decodeRounded<multiply<float>, multiply<double>>},
-    Family{"fma", decodeRounded<multiplyAdd<float>, multiplyAdd<double>, kFused>},
-    Family{"mad", decodeRounded<multiplyAdd<float>, multiplyAdd<double>, kFused>},
+    Family{"mul",
+           decodeRounded<multiply<float>, multiply<double>, kFloatingWork, multiplyForFlush>},
+    Family{"fma", kDecodeFused},
+    Family{"mad", kDecodeFused},
     Family{"div", decodeDivide},
     Family{"rcp", decodeReciprocal},
     Family{"sqrt", decodeSquareRoot},

@@ -36,10 +36,6 @@ Type withoutSign(Type type) {
   }
 }
 
-bool isHalf(Type type) {
-  return type == Type::f16 || type == Type::f16x2 || type == Type::bf16 || type == Type::bf16x2;
-}
-
 void expectOperands(const Decoder& decoder, std::size_t count) {
   if (decoder.operandCount() != count) throw Unsupported("wrong number of operands");
 }

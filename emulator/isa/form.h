@@ -3,6 +3,7 @@
 // The plumbing of the arithmetic families. A function of scalars is all that defines a form: its
 // signature gives the operands' types.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -41,6 +42,12 @@ inline constexpr Type kTypeOf = [] {
   if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Type::f32 : Type::f64;
   return (std::is_signed_v<T> ? kSigned : kUnsigned)[std::countr_zero(sizeof(T))];
 }();
+
+// The nearest value that an integer of `bits` bits holds.
+inline s128 clampToRange(s128 value, unsigned bits, bool isSigned) {
+  const s128 limit = s128{1} << (isSigned ? bits - 1 : bits);
+  return std::clamp<s128>(value, isSigned ? -limit : 0, limit - 1);
+}
 
 struct Form {
   Handler handler = nullptr;
@@ -122,7 +129,9 @@ Form formFor(Type type, Types<Ts...> /*allowed*/, Make make) {
 
 // The unsigned type of an integer type's size, for operations in which the sign plays no part.
 Type withoutSign(Type type);
-bool isHalf(Type type);  // f16, bf16 or a pair of them
+
+constexpr bool isPair(Type type) { return type == Type::f16x2 || type == Type::bf16x2; }
+constexpr bool isHalf(Type type) { return type == Type::f16 || type == Type::bf16 || isPair(type); }
 
 void expectOperands(const Decoder& decoder, std::size_t count);
 

@@ -34,8 +34,8 @@ u16 finish(HalfMode mode, double value) {
   if (mode.clamp == Clamp::unit) value = saturate(value);
   if (mode.clamp == Clamp::positive && value <= 0) value = 0;
   const FloatFormat format = formatOf(mode.type);
-  const u64 bits = encode(format, Rounding::nearestEven, value);
-  return mode.flushes ? format.flushed(bits) : bits;
+  return mode.flushes ? encodeFlushing(format, Rounding::nearestEven, value)
+                      : encode(format, Rounding::nearestEven, value);
 }
 
 template <auto kFunction, class... Words>
@@ -44,7 +44,7 @@ u32 onElements(HalfMode mode, Words... words) {
     if (mode.keepsNan && (std::isnan(values) || ...)) return formatOf(mode.type).canonicalNan();
     return finish(mode, kFunction(values...));
   };
-  const unsigned width = mode.type == Type::f16x2 || mode.type == Type::bf16x2 ? 32 : 16;
+  const unsigned width = isPair(mode.type) ? 32 : 16;
   u32 result = 0;
   for (unsigned shift = 0; shift < width; shift += 16) {
     result |= compute(widenHalf(mode.type, words >> shift, mode.flushes)...) << shift;

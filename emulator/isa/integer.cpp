@@ -1,7 +1,6 @@
 // Integer arithmetic. Whatever may overflow is computed unsigned, where it wraps.
 
-#include <algorithm>
-#include <limits>
+#include <cmath>
 
 #include "emulator/isa/form.h"
 
@@ -29,11 +28,8 @@ template <class T> Wide<T> madWide(T a, T b, Wide<T> c) { return add(multiplyWid
 template <class T> T sad(T a, T b, T c) { return add(c, a < b ? subtract(b, a) : subtract(a, b)); }
 // clang-format on
 
-s32 saturate(s64 value) {
-  return std::clamp<s64>(value, std::numeric_limits<s32>::min(), std::numeric_limits<s32>::max());
-}
-s32 addSaturating(s32 a, s32 b) { return saturate(s64{a} + b); }
-s32 subtractSaturating(s32 a, s32 b) { return saturate(s64{a} - b); }
+s32 addSaturating(s32 a, s32 b) { return clampToRange(s64{a} + b, 32, true); }
+s32 subtractSaturating(s32 a, s32 b) { return clampToRange(s64{a} - b, 32, true); }
 
 template <class T, unsigned kDroppedBits>
 T multiply24(T a, T b) {
@@ -49,25 +45,20 @@ T quotient(T a, T b) {
     if (b == 0) return 0;
     return std::is_signed_v<T> && b == T(-1) ? negate(a) : a / b;
   } else {
-    // Without 0, 1 and -1 as divisors, the quotient fits an s32.
-    const bool byMinusOne = std::is_signed_v<T> && b == T(-1);
-    const T divisor = (b == 0) | (b == 1) | byMinusOne ? 2 : b;
-    const T result = static_cast<s32>(static_cast<double>(a) / static_cast<double>(divisor));
-    return byMinusOne ? negate(a) : b == 1 ? a : result;
+    // Adding 1.5 × 2^52 leaves the integer in the low bits, and is harmless if there is none.
+    return toLane(std::trunc(static_cast<double>(a) / static_cast<double>(b)) + 0x1.8p52);
   }
 }
 
 // PTX leaves division by zero to the machine. This is the H100's answer.
 template <class T>
 T divide(T a, T b) {
-  const T result = quotient(a, b);
-  return b == 0 ? T(-1) : result;
+  return quotient(a, b) | -T{b == 0};
 }
 
 template <class T>
 T remainder(T a, T b) {
-  const T result = subtract(a, multiplyLow(quotient(a, b), b));
-  return b == 0 ? T(-1) : result;
+  return subtract(a, multiplyLow(quotient(a, b), b)) | -T{b == 0};
 }
 
 // Vectors have no 64-bit division or high product, and 16-bit ones are rare.
