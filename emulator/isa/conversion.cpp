@@ -154,22 +154,6 @@ To toWord(From value) {
 
 float fromFloat16(u16 bits) { return canonical(widenFloat16(bits)); }
 
-// Rounds to nearest even.
-u32 dropLowBits(u32 bits, unsigned count) {
-  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
-}
-
-u32 toFloat16(float value) {
-  const float magnitude = std::abs(value);
-  const u32 normal = std::min(dropLowBits(toLane(magnitude) - (112U << 23), 13), 0x7C00U);
-  // At 0.5, a float's last place is that of a subnormal f16.
-  const u32 subnormal = toLane(magnitude + 0.5F) - toLane(0.5F);
-  const u32 bits = (magnitude < 0x1p-14F ? subnormal : normal) | (toLane(value) >> 16 & 0x8000);
-  return std::isnan(value) ? 0x7FFF : bits;
-}
-
-u32 toBfloat16(float value) { return std::isnan(value) ? 0x7FFF : dropLowBits(toLane(value), 16); }
-
 struct FastPath {
   Conversion conversion;
   Handler handler;
@@ -193,19 +177,22 @@ constexpr std::array kFastPaths{
     kCast<u64, u32>, kCast<u64, s32>, kCast<u64, u16>, kCast<u64, u8>,
     kCast<u32, u64>, kCast<u32, u32>, kCast<u32, u16>, kCast<u32, s16>, kCast<u32, u8>,
     kCast<u32, s8>, kCast<u16, u64>, kCast<u16, u32>, kCast<s16, s8>,
+    kCast<u64, s16>, kCast<u64, s8>,
     kCast<float, s32>, kCast<float, u32>, kCast<float, s16>, kCast<float, u16>,
     kCast<float, s64>, kCast<float, u64>, kCast<float, double>,
     kCast<double, s32>, kCast<double, u32>, kCast<double, s64>, kCast<double, u64>,
     kCast<double, float>, kCast<float, float>, kCast<double, double>,
     kWord<s32, float, towardZero>, kWord<s32, float, nearestEven>, kWord<u32, float, towardZero>,
+    kWord<s32, float, down>, kWord<s32, float, up>, kWord<u32, double, towardZero>,
     kWord<s32, double, towardZero>, kWord<s32, double, nearestEven>,
     kIntegral<float, nearestEven>, kIntegral<float, towardZero>, kIntegral<float, down>,
-    kIntegral<float, up>, kIntegral<double, towardZero>, kIntegral<double, down>,
+    kIntegral<float, up>, kIntegral<double, nearestEven>, kIntegral<double, towardZero>,
+    kIntegral<double, down>,
     FastPath{{Type::f32, Type::f32, nearestEven, kSaturate}, vectorized<saturate<float>>},
     FastPath{{Type::f32, Type::f16}, vectorized<fromFloat16>},
     FastPath{{Type::f32, Type::bf16}, vectorized<widenBfloat16>},
-    FastPath{{Type::f16, Type::f32}, vectorized<toFloat16>},
-    FastPath{{Type::bf16, Type::f32}, vectorized<toBfloat16>},
+    FastPath{{Type::f16, Type::f32}, vectorized<narrowToFloat16>},
+    FastPath{{Type::bf16, Type::f32}, vectorized<narrowToBfloat16>},
 };
 // clang-format on
 

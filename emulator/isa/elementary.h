@@ -31,7 +31,9 @@ double factorialSeries(double x) {
   return sum;
 }
 
-// Has no branches, so that it vectorises. It saturates far outside the range of a float.
+// The inline functions have no branches, so that they vectorise.
+
+// It saturates far outside the range of a float.
 inline double powerOfTwo(double x) {
   constexpr double kLimit = 200;
   constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
@@ -42,9 +44,22 @@ inline double powerOfTwo(double x) {
   return scale * factorialSeries<0, 1, 9>((clamped - (shifted - kRounder)) * std::numbers::ln2);
 }
 
+// In [-0.5, 0.5]. Like the hardware, this loses the phase of a huge angle.
+inline double turnsOf(double radians) {
+  const double turns = radians * (std::numbers::inv_pi / 2);
+  return turns - std::rint(turns);
+}
+
+inline double sineOfTurns(double turns) {
+  const double mirrored = std::copysign(0.5, turns) - turns;
+  const double angle = (std::abs(turns) > 0.25 ? mirrored : turns) * (2 * std::numbers::pi);
+  return angle * factorialSeries<1, 2, 8>(-angle * angle);
+}
+
+inline double sine(double x) { return std::copysign(1.0, x) * sineOfTurns(turnsOf(std::abs(x))); }
+inline double cosine(double x) { return sineOfTurns(0.25 - std::abs(turnsOf(x))); }
+
 double binaryLogarithm(double x);
-double sine(double x);
-double cosine(double x);
 double hyperbolicTangent(double x);
 
 }  // namespace gpulab::isa

@@ -2,6 +2,7 @@
 
 // The bits of floating-point numbers: NaNs, flushing, saturation and rounding to any format.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cfenv>
@@ -105,6 +106,24 @@ inline float widenFloat16(u16 bits) {
   const u32 normal = (magnitude << 13) + (magnitude >= 0x7C00 ? 224U << 23 : 112U << 23);
   const u32 subnormal = toLane(static_cast<float>(static_cast<s32>(magnitude)) * 0x1p-24F);
   return fromLane<float>((magnitude < 0x400 ? subnormal : normal) | (bits & 0x8000U) << 16);
+}
+
+// These three round to nearest even, likewise without branches.
+inline u32 dropLowBits(u32 bits, unsigned count) {
+  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
+}
+
+inline u32 narrowToFloat16(float value) {
+  const float magnitude = std::abs(value);
+  const u32 normal = std::min(dropLowBits(toLane(magnitude) - (112U << 23), 13), 0x7C00U);
+  // At 0.5, a float's last place is that of a subnormal f16.
+  const u32 subnormal = toLane(magnitude + 0.5F) - toLane(0.5F);
+  const u32 bits = (magnitude < 0x1p-14F ? subnormal : normal) | (toLane(value) >> 16 & 0x8000);
+  return std::isnan(value) ? 0x7FFF : bits;
+}
+
+inline u32 narrowToBfloat16(float value) {
+  return std::isnan(value) ? 0x7FFF : dropLowBits(toLane(value), 16);
 }
 
 // One element of a half type, after .ftz if `flushes`.

@@ -172,9 +172,13 @@ void decodeApproximate(Decoder& decoder, Type type) {
   emit(decoder, kChoose(decoder, type), kSpecial);
 }
 
-// The hardware's sine and cosine never see a subnormal.
+// The hardware's sine and cosine flush subnormals with or without .ftz.
 template <double (*kFunction)(double)>
-constexpr auto kTrigonometric = kFlushing<throughDouble<kFunction>>;
+Form trigonometric(Decoder& decoder, Type type) {
+  if (type != Type::f32) rejectType(type);
+  decoder.accept("ftz");
+  return kHot<kFlushing<throughDouble<kFunction>>>;
+}
 
 struct TestMode {
   u32 test;
@@ -220,8 +224,8 @@ constexpr std::array kFamilies{
     Family{"rsqrt", decodeApproximate<reciprocalSquareRootForm>},
     Family{"ex2", decodeApproximate<hotSingle<throughDouble<powerOfTwo>>>},
     Family{"lg2", decodeApproximate<rareSingle<throughDouble<binaryLogarithm>>>},
-    Family{"sin", decodeApproximate<rareSingle<kTrigonometric<sine>>>},
-    Family{"cos", decodeApproximate<rareSingle<kTrigonometric<cosine>>>},
+    Family{"sin", decodeApproximate<trigonometric<sine>>},
+    Family{"cos", decodeApproximate<trigonometric<cosine>>},
     Family{"tanh", decodeApproximate<rareSingle<throughDouble<hyperbolicTangent>>>},
     Family{"copysign", decodePlain<kFloats, []<class T> { return kHot<copySign<T>>; }, kSelection>},
     Family{"testp", decodeTest},

@@ -1,4 +1,4 @@
-// Arithmetic on f16, bf16 and pairs of them: computed in a double, and rounded once.
+// Arithmetic on f16, bf16 and pairs of them: computed in a wider type, and then rounded.
 
 #include "emulator/isa/elementary.h"
 #include "emulator/isa/float_format.h"
@@ -15,18 +15,36 @@ struct HalfMode {
   bool keepsNan;  // .NaN
 };
 
-// A sum of bf16 values may not fit a double. Rounding it to odd keeps the second rounding right.
-double add(double a, double b) {
-  const double sum = a + b;
-  const double partOfB = sum - a;
-  const double error = (a - (sum - partOfB)) + (b - partOfB);
-  if (error == 0 || !std::isfinite(sum) || toLane(sum) % 2 == 1) return sum;
-  return fromLane<double>((error > 0) == (sum > 0) ? toLane(sum) + 1 : toLane(sum) - 1);
+// a × b + c, rounded to odd: an inexact result gets a last bit of 1, so that rounding it again to a
+// half type gives what rounding once would. It has no branches, so that it vectorises.
+float multiplyAdd(float a, float b, float c) {
+  const double product = double{a} * b;
+  const double sum = product + c;
+  const double partOfC = sum - product;
+  const double lostFromSum = (product - (sum - partOfC)) + (c - partOfC);
+  const auto nearest = static_cast<float>(sum);
+  const double error = (sum - nearest) + lostFromSum;  // NaN if an input is not finite
+  const double outwards = error * std::copysign(1.0, sum);
+  return fromLane<float>((toLane(nearest) - u32{outwards < 0}) | u32{std::abs(error) > 0});
 }
 
-double subtract(double a, double b) { return add(a, -b); }
-double multiply(double a, double b) { return a * b; }
-double multiplyAdd(double a, double b, double c) { return add(a * b, c); }
+template <float (*kWiden)(u16), u32 (*kNarrow)(float), bool kPair>
+u32 plainMultiplyAdd(u32 a, u32 b, u32 c) {
+  const auto element = [&](unsigned shift) {
+    return kNarrow(multiplyAdd(kWiden(a >> shift), kWiden(b >> shift), kWiden(c >> shift)))
+           << shift;
+  };
+  return kPair ? element(0) | element(16) : element(0);
+}
+
+Handler plainMultiplyAddHandler(Type type) {
+  if (type == Type::f16) return vectorized<plainMultiplyAdd<widenFloat16, narrowToFloat16, false>>;
+  if (type == Type::f16x2) return vectorized<plainMultiplyAdd<widenFloat16, narrowToFloat16, true>>;
+  if (type == Type::bf16)
+    return vectorized<plainMultiplyAdd<widenBfloat16, narrowToBfloat16, false>>;
+  return vectorized<plainMultiplyAdd<widenBfloat16, narrowToBfloat16, true>>;
+}
+
 double negate(double a) { return -a; }
 double absolute(double a) { return std::abs(a); }
 
@@ -52,32 +70,61 @@ u32 onElements(HalfMode mode, Words... words) {
   return result;
 }
 
-template <auto kFunction, class... Inputs>
-Form halfForm(double (* /*function*/)(Inputs...), Type type) {
+template <auto kFunction, class Result, class... Inputs>
+Form halfForm(Result (* /*function*/)(Inputs...), Type type) {
   Form form = kRare<onElements<kFunction, std::conditional_t<true, u32, Inputs>...>>;
   form.result = type;
   form.inputs.fill(type);
   return form;
 }
 
-template <auto kFunction, Work kWork = Work::floating, u16 kOperations = 1>
-void decodeHalf(Decoder& decoder, Type type) {
-  decoder.accept(kWork == Work::special ? "approx" : "rn");
+HalfMode takeMode(Decoder& decoder, Type type) {
   const auto clamp = decoder.acceptOneOf({"sat", "relu"});
-  const HalfMode mode{.type = type,
-                      .flushes = decoder.accept("ftz"),
-                      .clamp = clamp ? static_cast<Clamp>(*clamp + 1) : Clamp::none,
-                      .keepsNan = decoder.accept("NaN")};
-  const u16 operations = kOperations * ptx::sizeOf(type) / 2;
-  emit(decoder, halfForm<kFunction>(kFunction, type),
-       {.work = kWork, .operations = operations, .mode = packMode(mode)});
+  return {.type = type,
+          .flushes = decoder.accept("ftz"),
+          .clamp = clamp ? static_cast<Clamp>(*clamp + 1) : Clamp::none,
+          .keepsNan = decoder.accept("NaN")};
+}
+
+Traits traitsOf(HalfMode mode, Work work, unsigned operations) {
+  return {.work = work,
+          .operations = static_cast<u16>(isPair(mode.type) ? 2 * operations : operations),
+          .mode = packMode(mode)};
+}
+
+template <auto kFunction, Work kWork = Work::floating>
+void decodeHalf(Decoder& decoder, Type type) {
+  if (kWork == Work::special) decoder.accept("approx");
+  emit(decoder, halfForm<kFunction>(kFunction, type), traitsOf(takeMode(decoder, type), kWork, 1));
+}
+
+// add, sub and mul are fma with one constant operand.
+void decodeMultiplyAdd(Decoder& decoder, Type type) {
+  const std::string_view opcode = decoder.opcode();
+  expectOperands(decoder, opcode == "fma" ? 4 : 3);
+  const auto constant = [&](double value) {
+    const u64 bits = encode(formatOf(type), Rounding::nearestEven, value);
+    return decoder.constant(isPair(type) ? bits << 16 | bits : bits, type);
+  };
+  const Value a = decoder.input(1, type);
+  const Value b = decoder.input(2, type);
+  const std::vector inputs = opcode == "fma" ? std::vector{a, b, decoder.input(3, type)}
+                             : opcode == "mul"
+                                 ? std::vector{a, b, constant(-0.0)}
+                                 : std::vector{b, constant(opcode == "add" ? 1 : -1), a};
+
+  decoder.accept("rn");
+  const HalfMode mode = takeMode(decoder, type);
+  Form form = halfForm<multiplyAdd>(multiplyAdd, type);
+  if (!mode.flushes && mode.clamp == Clamp::none) form.handler = plainMultiplyAddHandler(type);
+  emitResult(decoder, form, inputs, traitsOf(mode, Work::floating, opcode == "fma" ? 2 : 1));
 }
 
 constexpr std::array kFamilies{
-    Family{"add", decodeHalf<add>},
-    Family{"sub", decodeHalf<subtract>},
-    Family{"mul", decodeHalf<multiply>},
-    Family{"fma", decodeHalf<multiplyAdd, Work::floating, 2>},
+    Family{"add", decodeMultiplyAdd},
+    Family{"sub", decodeMultiplyAdd},
+    Family{"mul", decodeMultiplyAdd},
+    Family{"fma", decodeMultiplyAdd},
     Family{"neg", decodeHalf<negate>},
     Family{"abs", decodeHalf<absolute>},
     Family{"min", decodeHalf<extremum<double, false>>},

@@ -122,7 +122,6 @@ void decodeProduct(Decoder& decoder, Instructions instructions) {
   const Shape& shape = shapeAt(product.shape);
   if (types.d == Type::f64) {
     const Rounding rounding = acceptRounding(decoder).value_or(Rounding::nearestEven);
-    if (rounding == Rounding::nearestAway) throw Unsupported("no such rounding");
     return emitProduct(decoder, shape, types, directed<multiplyDoubles>,
                        std::to_underlying(rounding));
   }
