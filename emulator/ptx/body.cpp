@@ -89,7 +89,7 @@ class BodyParser {
     modifiers_.clear();
     while (lexer_.at(Token::Kind::directive)) modifiers_.push_back(lexer_.take().text.substr(1));
     statement.modifiers = std::vector<std::string>(modifiers_.begin(), modifiers_.end());
-    statement.operands = operands_.parseAll(word);
+    statement.operands = operands_.parseAll(statement);
     function_.body.push_back(std::move(statement));
   }
 
@@ -111,8 +111,8 @@ class BodyParser {
       Token name = lexer_.peek();
       const std::string_view prefix = lexer_.name();
       if (lexer_.accept("<")) {
-        for (std::uint32_t number = 0, count = lexer_.count(); number < count; ++number) {
-          name.text = context_.numberedName(prefix, number);
+        for (const std::string_view numbered : context_.numberedNames(prefix, lexer_.count())) {
+          name.text = numbered;
           rows.push_back(labels_.use(name));
         }
         lexer_.expect(">");

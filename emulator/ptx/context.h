@@ -6,6 +6,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "emulator/ptx/lexer.h"
 #include "emulator/ptx/parser.h"
@@ -32,10 +33,14 @@ struct Context {
     }
   }
 
-  // prefix0, prefix1 and so on: one of the names that prefix<N> stands for.
-  std::string_view numberedName(std::string_view prefix, std::uint32_t number) {
-    expand(1 + prefix.size() / sizeof(Variable));
-    return expandedNames.emplace_back(formatted("{}{}", prefix, number));
+  // The names that prefix<count> stands for: prefix0, prefix1 and so on.
+  std::vector<std::string_view> numberedNames(std::string_view prefix, std::uint32_t count) {
+    expand(count * (1 + prefix.size() / sizeof(Variable)));
+    std::vector<std::string_view> names(count);
+    for (std::uint32_t number = 0; number < count; ++number) {
+      names[number] = expandedNames.emplace_back(formatted("{}{}", prefix, number));
+    }
+    return names;
   }
 
   [[noreturn]] void failOn(std::string_view name, std::string_view fault) const {

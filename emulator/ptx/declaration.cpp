@@ -30,8 +30,9 @@ void skipPointee(Lexer& lexer) {
 
 // All that comes before the name.
 Declaration parseSpecifiers(Lexer& lexer) {
-  if (!atDeclaration(lexer)) lexer.failExpecting("a declaration");
-  Declaration declaration{.space = spaceAt(lexer)};
+  const std::uint32_t alignment = lexer.accept(".align") ? parseAlignment(lexer) : 0;
+  if (!lexer.at(".reg") && !spaceAt(lexer)) lexer.failExpecting("a declaration");
+  Declaration declaration{.space = spaceAt(lexer), .alignment = alignment};
   lexer.take();
   std::optional<Type> type;
   while (lexer.at(Token::Kind::directive)) {
@@ -160,8 +161,6 @@ Linkage parseLinkage(Lexer& lexer) {
   }
 }
 
-bool atDeclaration(const Lexer& lexer) { return lexer.at(".reg") || spaceAt(lexer); }
-
 bool parseAttributes(Lexer& lexer) {
   const Lexer::Nested nested(lexer);
   bool managed = false;
@@ -190,8 +189,8 @@ void declare(Context& context, const Declaration& declaration, Linkage linkage,
   if (!declaration.space) return declareRegister(context, declaration);
   Variable variable = variableOf(declaration, linkage, owner);
   if (!declaration.count) return declareVariable(context, declaration.name, std::move(variable));
-  for (std::uint32_t number = 0; number < *declaration.count; ++number) {
-    declareVariable(context, context.numberedName(declaration.name, number), variable);
+  for (const std::string_view name : context.numberedNames(declaration.name, *declaration.count)) {
+    declareVariable(context, name, variable);
   }
 }
 

@@ -32,7 +32,6 @@ struct Declaration {
 };
 
 Linkage parseLinkage(Lexer& lexer);
-bool atDeclaration(const Lexer& lexer);
 
 // Parses the (...) of .attribute, and returns whether .managed is among them.
 bool parseAttributes(Lexer& lexer);

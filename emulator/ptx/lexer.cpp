@@ -170,14 +170,15 @@ void Lexer::skipBlanks() {
     if (c == ' ' || (c >= '\t' && c <= '\r')) {
       line_ += c == '\n';
       ++next_;
-    } else if (c != '/' || !skipComment()) {
+    } else if ((c != '/' && c != '#') || !skipComment()) {
       return;
     }
   }
 }
 
+// A preprocessor's line marker counts as a comment.
 bool Lexer::skipComment() {
-  if (ahead(1) == '/') {
+  if (ahead() == '#' || ahead(1) == '/') {
     next_ = std::min(text_.find('\n', next_), text_.size());
     return true;
   }

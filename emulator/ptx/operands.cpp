@@ -51,8 +51,9 @@ std::size_t componentOf(std::string_view selector) {
 
 }  // namespace
 
-std::vector<Operand> OperandParser::parseAll(std::string_view opcode) {
-  opcode_ = opcode;
+std::vector<Operand> OperandParser::parseAll(const Statement& statement) {
+  statement_ = &statement;
+  opcode_ = statement.opcode;
   scratch_.clear();
   if (!lexer_.at(";")) {
     do {
@@ -81,6 +82,7 @@ Operand OperandParser::named(std::string_view name) {
 }
 
 Operand OperandParser::parseOperand() {
+  if (opcode_ == "call" && lexer_.accept("(")) return parseList(")");
   Operand first = parseSingle();
   if (!lexer_.accept("|")) return first;
   return listOf({std::move(first), parseSingle()});
@@ -90,7 +92,6 @@ Operand OperandParser::parseSingle() {
   if (isSymbol(lexer_.peek())) return parseName();
   if (lexer_.accept("[")) return parseAddress();
   if (lexer_.accept("{")) return parseList("}");
-  if (opcode_ == "call" && lexer_.accept("(")) return parseList(")");
   if ((lexer_.at("!") || lexer_.at("-")) && isSymbol(lexer_.peekSecond())) {
     lexer_.take();
     Operand operand = parseName();
@@ -136,7 +137,7 @@ Operand OperandParser::parseName() {
   if (!symbol) return isSpecial(name.text) ? parseSpecial(name.text) : labels_.use(name);
   Operand operand = operandOf(*symbol, name.text);
   if (operand.kind == Kind::variable) return parseVariable(std::move(operand));
-  return select(std::move(operand));
+  return parseRegister(std::move(operand));
 }
 
 // x, x+8 or x[2]. The last is an address to mov and cvta, and a place in memory to the others.
@@ -145,12 +146,53 @@ Operand OperandParser::parseVariable(Operand variable) {
     variable.value = parseOffset(lexer_);
     return variable;
   }
-  const std::uint64_t element = parseInteger(lexer_);
-  const std::uint64_t offset = element * sizeOf(context_.module.variables[variable.index].type);
+  Operand element = parseElement(std::move(variable));
   lexer_.expect("]");
-  if (opcode_ != "mov" && opcode_ != "cvta") return addressOf(std::move(variable), offset);
-  variable.value = static_cast<std::int64_t>(offset);
-  return variable;
+  if (opcode_ == "mov" || opcode_ == "cvta") return element;
+  const std::int64_t offset = std::exchange(element.value, 0);
+  return addressOf(std::move(element), offset);
+}
+
+Operand OperandParser::parseElement(Operand array) {
+  const Variable& variable = context_.module.variables[array.index];
+  const std::uint64_t size = sizeOf(variable.type);
+  if (!isSymbol(lexer_.peek())) {
+    array.value = static_cast<std::int64_t>(parseInteger(lexer_) * size);
+    return array;
+  }
+  const Operand index = parseRegister(named(lexer_.name()));
+  if (index.kind != Kind::reg) lexer_.fail("an index must be a register or a number");
+  const unsigned indexSize = sizeOf(function_.registers[index.index].type);
+  const bool generic = opcode_ != "mov" && opcode_ != "cvta" &&
+                       std::ranges::none_of(statement_->modifiers, [](const std::string& modifier) {
+                         return parseSpace(modifier).has_value();
+                       });
+  const Operand base =
+      generic ? computed("cvta", {std::string(nameOf(variable.space)), "u64"}, Type::b64, {array})
+              : computed("mov", {"u64"}, Type::b64, {array});
+  return computed("mad", {indexSize == 8 ? "lo" : "wide", formatted("u{}", 8 * indexSize)},
+                  Type::b64, {index, immediate({.bits = size}), base});
+}
+
+// r, r.b0, v.x or r+4.
+Operand OperandParser::parseRegister(Operand reg) {
+  reg = select(std::move(reg));
+  if (reg.kind != Kind::reg || !lexer_.accept("+")) return reg;
+  const Type type = function_.registers[reg.index].type;
+  return computed("add", {formatted("s{}", 8 * sizeOf(type))}, type,
+                  {std::move(reg), {.kind = Kind::integer, .value = parseInteger(lexer_)}});
+}
+
+// Adds a statement ahead of the one being parsed, and returns the new register that it writes.
+Operand OperandParser::computed(std::string opcode, std::vector<std::string> modifiers, Type type,
+                                std::vector<Operand> inputs) {
+  Operand result{.kind = Kind::reg,
+                 .index = static_cast<std::uint32_t>(function_.registers.size())};
+  function_.registers.push_back({opcode, type});
+  inputs.insert(inputs.begin(), result);
+  function_.body.push_back({std::move(opcode), std::move(modifiers), std::nullopt,
+                            std::move(inputs), statement_->position, statement_->ptxLine});
+  return result;
 }
 
 Operand OperandParser::parseSpecial(std::string_view name) {

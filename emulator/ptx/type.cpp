@@ -20,6 +20,10 @@ constexpr auto kTypes = std::to_array<TypeRow>({
     {"f16x2", 4}, {"bf16", 2}, {"bf16x2", 4}, {"tf32", 4}, {"f32", 4}, {"f64", 8},
 });
 
+// In the order of Space. PTX has no name for the first.
+constexpr auto kSpaces =
+    std::to_array<std::string_view>({"generic", "param", "local", "shared", "const", "global"});
+
 }  // namespace
 
 std::optional<Type> parseType(std::string_view name) {
@@ -29,15 +33,15 @@ std::optional<Type> parseType(std::string_view name) {
 }
 
 std::optional<Space> parseSpace(std::string_view name) {
-  if (name == "global") return Space::global;
-  if (name == "shared" || name == "shared::cta") return Space::shared;
-  if (name == "local") return Space::local;
-  if (name == "const") return Space::constant;
-  if (name == "param" || name == "param::entry" || name == "param::func") return Space::param;
-  return std::nullopt;
+  if (name == "shared::cta") return Space::shared;
+  if (name == "param::entry" || name == "param::func") return Space::param;
+  const auto* row = std::find(kSpaces.begin() + 1, kSpaces.end(), name);
+  if (row == kSpaces.end()) return std::nullopt;
+  return static_cast<Space>(row - kSpaces.begin());
 }
 
 std::string_view nameOf(Type type) { return kTypes[std::to_underlying(type)].name; }
+std::string_view nameOf(Space space) { return kSpaces[std::to_underlying(space)]; }
 unsigned sizeOf(Type type) { return kTypes[std::to_underlying(type)].size; }
 bool isSigned(Type type) { return type >= Type::s4 && type <= Type::s64; }
 bool isFloat(Type type) { return type >= Type::f16; }

@@ -22,6 +22,7 @@ enum class Space : std::uint8_t { generic, param, local, shared, constant, globa
 std::optional<Type> parseType(std::string_view name);
 std::optional<Space> parseSpace(std::string_view name);
 std::string_view nameOf(Type type);
+std::string_view nameOf(Space space);
 
 // In bytes; 1 for a predicate and for the types smaller than a byte.
 unsigned sizeOf(Type type);
