@@ -1,0 +1,5 @@
+"""The same kinds of matrices as for the plain multiplication."""
+
+from matmul import golden, inputs
+
+__all__ = ["golden", "inputs"]
