@@ -8,33 +8,15 @@ void rejectType(Type type) {
   throw Unsupported("no such form for type ." + std::string(ptx::nameOf(type)));
 }
 
-Type withoutBitType(Type type) {
-  switch (type) {
-    case Type::b16:
-      return Type::u16;
-    case Type::b32:
-      return Type::u32;
-    case Type::b64:
-      return Type::u64;
-    default:
-      return type;
-  }
+Type withoutSign(Type type) {
+  if (type == Type::s8) return Type::u8;
+  if (type == Type::s16 || type == Type::b16) return Type::u16;
+  if (type == Type::s32 || type == Type::b32) return Type::u32;
+  if (type == Type::s64 || type == Type::b64) return Type::u64;
+  return type;
 }
 
-Type withoutSign(Type type) {
-  switch (type) {
-    case Type::s8:
-      return Type::u8;
-    case Type::s16:
-      return Type::u16;
-    case Type::s32:
-      return Type::u32;
-    case Type::s64:
-      return Type::u64;
-    default:
-      return withoutBitType(type);
-  }
-}
+Type withoutBitType(Type type) { return ptx::isSigned(type) ? type : withoutSign(type); }
 
 void expectOperands(const Decoder& decoder, std::size_t count) {
   if (decoder.operandCount() != count) throw Unsupported("wrong number of operands");

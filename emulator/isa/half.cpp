@@ -30,7 +30,7 @@ float multiplyAdd(float a, float b, float c) {
 
 template <float (*kWiden)(u16), u32 (*kNarrow)(float), bool kPair>
 u32 plainMultiplyAdd(u32 a, u32 b, u32 c) {
-  const auto element = [&](unsigned shift) {
+  const auto element = [&] [[gnu::always_inline]] (unsigned shift) {
     return kNarrow(multiplyAdd(kWiden(a >> shift), kWiden(b >> shift), kWiden(c >> shift)))
            << shift;
   };

@@ -16,8 +16,8 @@ constexpr std::string_view kHeading = "gpulab instruction recording, format 1: "
 // single wrong value changes the result.
 std::uint64_t mix(const auto& values) {
   std::uint64_t hash = 1;
-  for (const std::uint64_t value : values) {
-    hash = (hash ^ value) * 0x9E37'79B9'7F4A'7C15;
+  for (const auto value : values) {
+    hash = (hash ^ static_cast<std::uint64_t>(value)) * 0x9E37'79B9'7F4A'7C15;
     hash ^= hash >> 29;
   }
   return hash;
@@ -25,7 +25,7 @@ std::uint64_t mix(const auto& values) {
 
 }  // namespace
 
-std::uint64_t keyOf(const TestForm& form) { return mix(form.text); }
+std::uint64_t keyOf(const TestForm& form) { return mix(std::as_bytes(std::span(form.text))); }
 
 std::uint64_t hashOf(const Column& results) { return mix(results); }
 
