@@ -8,4 +8,9 @@ CORE_OBJECTS := $(call objects,emulator/engine \
 ENGINE_OBJECTS := $(RESULTS_OBJECTS) $(PTX_OBJECTS) $(ISA_OBJECTS) $(CORE_OBJECTS)
 ENGINE_LIBS := -lzstd -llz4
 
-$(PTX_OBJECTS) $(ISA_OBJECTS) $(CORE_OBJECTS): private OPTIMIZE := -O2
+# Decoding and the wording of findings run once; the rest runs for every instruction.
+COLD_OBJECTS := $(call objects,emulator/engine/program) $(addprefix $(BUILD)/obj/emulator/engine/, \
+  machine.o checks/bounds.o checks/naming.o checks/race_log.o checks/undefined_origins.o \
+  operations/builtins.o operations/control.o operations/device_printf.o operations/parameters.o \
+  operations/synchronization.o operations/unsupported.o)
+$(PTX_OBJECTS) $(ISA_OBJECTS) $(filter-out $(COLD_OBJECTS),$(CORE_OBJECTS)): private OPTIMIZE := -O2

@@ -9,7 +9,9 @@ endif
 # Most code is not hot, and a first build must be quick: hot folders set -O2 per target.
 OPTIMIZE := -O1
 CPPFLAGS := -I. -isystem $(TOOLCHAIN)/include -isystem $(CUDA_TARGET)/include
-CXXFLAGS := -std=c++23 -fPIC -ffp-contract=off -fno-math-errno -fno-semantic-interposition \
+# Nothing reads errno or the floating-point flags after arithmetic; saying so lets it vectorise.
+CXXFLAGS := -std=c++23 -fPIC -ffp-contract=off -fno-math-errno -fno-trapping-math \
+  -fno-semantic-interposition -Winvalid-pch -Wno-error=invalid-pch \
   -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -Werror $(EXTRA_FLAGS)
 CXXFLAGS += $(if $(filter x86_64,$(MACHINE)),-mpopcnt)
 
@@ -28,7 +30,7 @@ endef
 # A precompiled header serves only the optimisation level that made it.
 precompiled = $(BUILD)/precompiled/$(1:-%=%)/precompiled.h
 $(foreach level,-O0 -O1 -O2,$(call precompiled,$(level)).gch): \
-    $(BUILD)/precompiled/%/precompiled.h.gch: support/precompiled.h | $(TOOLCHAIN_READY)
+    $(BUILD)/precompiled/%/precompiled.h.gch: support/precompiled.h mk/compile.mk | $(TOOLCHAIN_READY)
 	@mkdir -p $(@D)
 	@cp $< $(@D)
 	@$(CXX_LAUNCHER) $(CXX) $(CXXFLAGS) -$* -x c++-header -c $< -o $@

@@ -3,6 +3,7 @@
 // The emulated GPU: memory, modules and launches. It knows nothing of streams or of the CUDA API,
 // and one thread uses it at a time.
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -50,6 +51,8 @@ struct Allocation {
   HostSite freedAt = 0;
   bool readByKernel = false;
   bool writtenByKernel = false;
+
+  bool sharedWithHost() const { return kind == Kind::pinned || kind == Kind::managed; }
 };
 
 struct Kernel {
@@ -86,7 +89,8 @@ enum class AccessKind : std::uint8_t { read, write, atomic };
 struct Touch {
   const Allocation* allocation = nullptr;
   AccessKind kind = AccessKind::read;
-  bool strong = false;  // atomic, volatile, relaxed, acquire or release
+  bool strong = false;       // atomic, volatile, relaxed, acquire or release
+  bool systemScope = false;  // strong towards the host too: volatile, or of scope .sys
   Location location;
   ByteSet bytes;  // offsets into the allocation
 };
@@ -125,6 +129,11 @@ class Machine {
     // In warp instructions: for all launches together, and for one block of one launch.
     std::uint64_t instructionLimit = ~std::uint64_t{0};
     std::uint64_t warpInstructionLimit = 500'000'000;
+    // Serves the lanes of an atomic highest first. GPUs promise no order but tend to go lowest
+    // first, which hides code that depends on it.
+    bool reverseAtomics = false;
+    // Once set, from any thread, the running launch ends as a hang.
+    const std::atomic<bool>* interrupt = nullptr;
     // Code in these folders is a library's: findings name the line that calls into it.
     std::vector<std::string> libraryFolders;
     std::function<Location(HostSite)> locate;

@@ -1,6 +1,3 @@
-# Nothing reads the host's floating-point flags. Saying so lets selections between floats vectorise.
-$(call objects,emulator/isa): private CXXFLAGS += -fno-trapping-math
-
 # The differential test: see docs/instructions.md.
 DIFFERENTIAL := emulator/isa/differential
 DIFFERENTIAL_OBJECTS := $(call objects,$(DIFFERENTIAL))

@@ -1,0 +1,2 @@
+$(BUILD)/tests/emulator-engine: $(ENGINE_OBJECTS)
+$(BUILD)/tests/emulator-engine: LDLIBS += $(ENGINE_LIBS)

@@ -1,0 +1,92 @@
+#pragma once
+
+// The geometry of AccessRecord: cutting a request into records, and which bytes they cover.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <limits>
+
+#include "emulator/engine/checks/access_history.h"
+#include "emulator/engine/memory/bits.h"
+#include "emulator/engine/memory/site.h"
+
+namespace gpulab::engine {
+
+// Every nth bit.
+inline constexpr auto kEveryNthBit = [] {
+  std::array<std::uint64_t, kCellBytes> masks{1};
+  for (unsigned stride = 1; stride < kCellBytes; ++stride) {
+    for (unsigned bit = 0; bit < kCellBytes; bit += stride)
+      masks[stride] |= std::uint64_t{1} << bit;
+  }
+  return masks;
+}();
+
+inline std::uint64_t bytesOf(const AccessRecord& record) {
+  const std::uint64_t starts =
+      kEveryNthBit[record.stride] & lowBits((record.count - 1) * record.stride + 1);
+  return starts * lowBits(record.size()) << record.first;
+}
+
+// Each byte of one belongs to the same thread as that byte of the other.
+inline bool sameThreadsAndBytes(const AccessRecord& a, const AccessRecord& b) {
+  return a.thread == b.thread && a.threadStep == b.threadStep && a.first == b.first &&
+         a.count == b.count && a.stride == b.stride && a.sizeShift == b.sizeShift;
+}
+
+inline bool sameKind(const AccessRecord& a, const AccessRecord& b) {
+  return a.writes == b.writes && a.atomic == b.atomic && a.strength == b.strength;
+}
+
+// Makes a single access the next element of `record`, if it continues that record's pattern, as
+// when warps write the columns of a tile or a thread fills its own chunk.
+inline bool extend(AccessRecord& record, const AccessRecord& single) {
+  if (record.use != single.use || record.clock != single.clock || single.count != 1 ||
+      record.alsoRead != single.alsoRead || single.first <= record.first) {
+    return false;
+  }
+  if (record.count == 1) {
+    record.stride = single.first - record.first;
+    record.threadStep = static_cast<std::int16_t>(single.thread - record.thread);
+  } else if (record.byteAt(record.count) != single.first ||
+             record.threadAt(record.count) != single.thread) {
+    return false;
+  }
+  ++record.count;
+  return true;
+}
+
+// Calls visit(cell index, record) for each piece of a request.
+template <class Visit>
+void forEachRecord(Shape& shape, std::uint64_t origin, const SiteUse& use, ThreadId firstThread,
+                   Clock clock, Visit visit) {
+  const Site& site = *use.site;
+  AccessRecord record{.clock = clock,
+                      .use = use.index,
+                      .sizeShift = static_cast<std::uint8_t>(std::countr_zero(site.size)),
+                      .writes = site.kind != AccessKind::read,
+                      .atomic = site.kind == AccessKind::atomic,
+                      .strength = site.strength};
+  for (const LaneRun& run : shape.runs()) {
+    std::uint64_t at = origin + run.offset;
+    record.thread = firstThread + run.lane;
+    for (unsigned left = run.count; left != 0;) {
+      record.first = at % kCellBytes;
+      const unsigned room = kCellBytes - 1 - record.first;
+      const unsigned count = run.stride == 0     ? left
+                             : run.stride > room ? 1
+                                                 : std::min(left, room / run.stride + 1);
+      record.count = count;
+      record.stride = count == 1 ? 0 : run.stride;
+      record.threadStep = count == 1 ? std::int8_t{0} : run.laneStep;
+      visit(at / kCellBytes, record);
+      left -= count;
+      at += std::uint64_t{run.stride} * count;
+      record.thread += run.laneStep * count;
+    }
+  }
+}
+
+}  // namespace gpulab::engine

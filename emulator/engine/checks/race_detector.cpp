@@ -1,0 +1,286 @@
+#include "emulator/engine/checks/race_detector.h"
+
+#include <cstring>
+#include <optional>
+
+#include "emulator/engine/checks/access_records.h"
+
+namespace gpulab::engine {
+namespace {
+
+// Of many threads that read or update the same bytes side by side, a cell keeps the first few and
+// the latest. Where only barriers order threads, an access that races with any races with one of
+// those. With finer ordering more are kept, and losing one can only hide a race, never invent one.
+constexpr unsigned kWitnesses = 3;
+constexpr unsigned kFineWitnesses = 32;
+
+struct ElementPair {
+  unsigned earlier;
+  unsigned later;
+};
+
+bool covers(std::uint64_t outer, std::uint64_t inner) { return (inner & ~outer) == 0; }
+
+// Whether anything that would race with `old` also races with `fresh`, given that it comes after.
+bool standsFor(const AccessRecord& fresh, const AccessRecord& old) {
+  if (fresh.strength != Strength::weak) return sameKind(fresh, old);
+  if (fresh.writes == old.writes) return !old.atomic;
+  // Equal values excuse two writes but never a read, so a write may absorb only its own read.
+  return fresh.writes && sameThreadsAndBytes(fresh, old) && fresh.clock == old.clock;
+}
+
+class Tracker {
+ public:
+  explicit Tracker(const Request& request)
+      : request_(request),
+        warp_(request.warp),
+        block_(*warp_.block),
+        grid_(*warp_.grid),
+        history_(request.region->history),
+        pool_(request.region->space == ptx::Space::shared ? warp_.block->sharedRecords
+                                                          : grid_.device.globalRecords) {}
+
+  void track() {
+    if (history_.seen != AccessHistory::Seen::mixed) replayLog();
+    const auto forEachPiece = [&](auto visit) {
+      forEachRecord(*request_.shape, request_.origin, *request_.use, warp_.firstThread,
+                    block_.order.clock, visit);
+    };
+    Shape& shape = *request_.shape;
+    // Lanes of one store that share an address are compared by value, not through the cell.
+    const bool overlapsItself =
+        request_.site.kind == AccessKind::write &&
+        shape.distinct() != static_cast<unsigned>(std::popcount(shape.lanes));
+    if (overlapsItself) {
+      checkWithinStore();
+      forEachPiece([&](std::uint64_t index, const AccessRecord& fresh) {
+        check(index, fresh, bytesOf(fresh));
+      });
+    }
+    forEachPiece([&](std::uint64_t index, const AccessRecord& fresh) {
+      const std::uint64_t bytes = bytesOf(fresh);
+      if (!overlapsItself) check(index, fresh, bytes);
+      remember<true>(cellAt(index), fresh, bytes);
+    });
+  }
+
+ private:
+  Cell& cellAt(std::uint64_t index) const {
+    Cell& cell = history_.cells[index];
+    if (cell.epoch != history_.epoch) cell = {0, 0, 0, history_.epoch};
+    return cell;
+  }
+
+  [[gnu::noinline]] void replayLog() {
+    history_.seen = AccessHistory::Seen::mixed;
+    if (history_.cells.empty())
+      history_.cells = ZeroedArray<Cell>(request_.region->readable / kCellBytes + 1);
+    if (history_.log.empty()) return;
+    Shape& shape = grid_.device.shapes.spare();
+    for (const LoggedRequest& logged : history_.log) {
+      const SiteUse& use = grid_.kernel.uses[logged.use];
+      if (!shape.matches(logged.offsets, logged.lanes, use.site->size))
+        shape.assign(logged.offsets, logged.lanes, use.site->size);
+      forEachRecord(shape, logged.origin, use, logged.firstThread, logged.clock,
+                    [&](std::uint64_t index, const AccessRecord& old) {
+                      remember<false>(cellAt(index), old, bytesOf(old));
+                    });
+    }
+    history_.log.clear();
+  }
+
+  bool inThisBlock(const AccessRecord& record) const {
+    return grid_.blockOf(record.thread) == block_.number;
+  }
+
+  // The common cases, decided for whole records.
+  bool plainlyOrdered(const AccessRecord& old, const AccessRecord& fresh) const {
+    if (sameThreadsAndBytes(old, fresh) && (fresh.stride != 0 || fresh.count == 1)) return true;
+    if (!inThisBlock(old)) {
+      const Knowledge& past = block_.order.learnt.past;
+      return !past.empty() && old.clock < past.clockOfBlock(grid_.blockOf(old.thread));
+    }
+    return old.clock < block_.order.barrierClock ||
+           (old.clock < warp_.order.syncClock && old.thread - warp_.firstThread < kWarpSize &&
+            old.threadAt(old.count - 1) - warp_.firstThread < kWarpSize);
+  }
+
+  // The first two overlapping accesses that nothing orders and that `matter`.
+  template <class Matter>
+  std::optional<ElementPair> findUnordered(const AccessRecord& old, const AccessRecord& fresh,
+                                           Matter matter) const {
+    for (unsigned later = 0, from = 0; later < fresh.count; ++later) {
+      const unsigned begin = fresh.byteAt(later);
+      const unsigned lane = fresh.threadAt(later) - warp_.firstThread;
+      while (from < old.count && old.byteAt(from) + old.size() <= begin) ++from;
+      for (unsigned earlier = from;
+           earlier < old.count && old.byteAt(earlier) < begin + fresh.size(); ++earlier) {
+        const ThreadId thread = old.threadAt(earlier);
+        if (matter(thread, lane) && !happenedBefore(thread, old.clock, warp_, lane))
+          return ElementPair{earlier, later};
+      }
+    }
+    return std::nullopt;
+  }
+
+  void check(std::uint64_t index, const AccessRecord& fresh, std::uint64_t bytes) {
+    const Cell& cell = cellAt(index);
+    if ((bytes & (fresh.writes ? cell.accessed : cell.written)) == 0) return;
+    for (std::uint32_t at = cell.newest; at != 0; at = pool_[at].next) {
+      const AccessRecord& old = pool_[at];
+      if (!(old.writes || fresh.writes) || (bytesOf(old) & bytes) == 0) continue;
+      if (request_.site.comparesAndSwaps && !old.writes) noteSeed(old, fresh);
+      const bool bothAtomicToAll =
+          old.strength == Strength::device && fresh.strength == Strength::device;
+      if (!bothAtomicToAll && !plainlyOrdered(old, fresh)) checkElements(index, old, fresh);
+    }
+  }
+
+  [[gnu::noinline]] void checkElements(std::uint64_t index, const AccessRecord& old,
+                                       const AccessRecord& fresh) {
+    if (grid_.races.knows(old.use, fresh.use)) return;
+    const bool bothStore =
+        old.writes && fresh.writes && !old.atomic && !fresh.atomic && !old.alsoRead;
+    const LaneMask excused = bothStore ? unchangedLanes() : 0;
+    if (excused == request_.shape->lanes) return;
+    const bool bothStrong = old.strength != Strength::weak && fresh.strength != Strength::weak;
+    const bool bothVolatile =
+        old.strength == Strength::volatileAccess && fresh.strength == Strength::volatileAccess;
+    const bool scopeFallsShort =
+        !inThisBlock(old) && (old.strength == Strength::block || fresh.strength == Strength::block);
+    const bool conflictsAtAnyDistance = !bothStrong || scopeFallsShort;
+    if (!conflictsAtAnyDistance && !(bothVolatile && inThisBlock(old))) return;
+
+    const auto pair = findUnordered(old, fresh, [&](ThreadId thread, unsigned lane) {
+      return (excused >> lane & 1) == 0 &&
+             (conflictsAtAnyDistance || thread - warp_.firstThread < kWarpSize);
+    });
+    if (!pair) return;
+    grid_.races.add(
+        grid_, {&grid_.kernel.uses[old.use], old.threadAt(pair->earlier)},
+        {request_.use, fresh.threadAt(pair->later)}, *request_.region,
+        index * kCellBytes + std::max(old.byteAt(pair->earlier), fresh.byteAt(pair->later)));
+  }
+
+  [[gnu::noinline]] void noteSeed(const AccessRecord& load, const AccessRecord& swap) const {
+    SiteUse& use = grid_.kernel.uses[load.use];
+    if (use.seedsCompareAndSwap || !inThisBlock(load)) return;
+    for (unsigned i = 0; i < load.count; ++i) {
+      for (unsigned j = 0; j < swap.count; ++j) {
+        use.seedsCompareAndSwap |= load.threadAt(i) == swap.threadAt(j) &&
+                                   load.byteAt(i) / swap.size() == swap.byteAt(j) / swap.size();
+      }
+    }
+  }
+
+  // The lanes of a store whose bytes memory already holds.
+  LaneMask unchangedLanes() {
+    if (unchanged_) return *unchanged_;
+    const unsigned size = ptx::sizeOf(request_.site.type);
+    unchanged_ = request_.shape->lanes;
+    for (unsigned element = 0; element < request_.site.count; ++element) {
+      const Register stored = request_.value(element);
+      for (const unsigned lane : EachLane(*unchanged_)) {
+        const std::uint64_t value = stored.read(lane);
+        if (std::memcmp(&value, request_.bytesOf(lane) + element * size, size) != 0)
+          *unchanged_ &= ~(1U << lane);
+      }
+    }
+    return *unchanged_;
+  }
+
+  [[gnu::noinline]] void checkWithinStore() const {
+    const Site& site = request_.site;
+    if (site.strength >= Strength::block ||
+        grid_.races.knows(request_.use->index, request_.use->index))
+      return;
+    const Shape& shape = *request_.shape;
+    const std::uint64_t usedBits = lowBits(8 * ptx::sizeOf(site.type));
+    for (const unsigned lane : EachLane(shape.lanes)) {
+      unsigned twin = std::countr_zero(shape.lanes);
+      while ((shape.lanes >> twin & 1) == 0 || shape.offsets[twin] != shape.offsets[lane]) ++twin;
+      for (unsigned element = 0; element < site.count; ++element) {
+        const Register stored = request_.value(element);
+        if (((stored.read(lane) ^ stored.read(twin)) & usedBits) == 0) continue;
+        grid_.races.add(grid_, {request_.use, warp_.firstThread + twin},
+                        {request_.use, warp_.firstThread + lane}, *request_.region,
+                        request_.offsetOf(lane));
+        return;
+      }
+    }
+  }
+
+  // Drops the records that `fresh` makes needless. False if it is needless itself. A logged access
+  // is not `kCurrent`: what ordered it is no longer known.
+  template <bool kCurrent>
+  bool prune(Cell& cell, AccessRecord& fresh, std::uint64_t bytes) const {
+    const bool fine = grid_.kernel.synchronizesFinely;
+    unsigned witnesses = 0;
+    std::uint32_t* latestWitness = nullptr;
+    for (std::uint32_t* link = &cell.newest; *link != 0;) {
+      AccessRecord& old = pool_[*link];
+      const std::uint64_t oldBytes = bytesOf(old);
+      const bool superseded =
+          covers(bytes, oldBytes) && standsFor(fresh, old) &&
+          (sameThreadsAndBytes(old, fresh) || (kCurrent && isOrdered(old, fresh)));
+      if (superseded) {
+        fresh.alsoRead |=
+            fresh.writes && (!old.writes || (old.alsoRead && old.clock == fresh.clock &&
+                                             sameThreadsAndBytes(old, fresh)));
+        pool_.giveBack(std::exchange(*link, old.next));
+        continue;
+      }
+      if (covers(oldBytes, bytes) && sameKind(old, fresh)) {
+        // Nothing can come after an earlier block's access, so it races wherever this one would.
+        if (!fine && grid_.blockOf(old.thread) < grid_.blockOf(fresh.thread) &&
+            fresh.strength != Strength::volatileAccess)
+          return false;
+        if (!kCurrent || !plainlyOrdered(old, fresh)) {
+          ++witnesses;
+          if (latestWitness == nullptr && oldBytes == bytes) latestWitness = link;
+        }
+      }
+      link = &old.next;
+    }
+    if (latestWitness != nullptr && witnesses > (fine || !kCurrent ? kFineWitnesses : kWitnesses)) {
+      pool_.giveBack(std::exchange(*latestWitness, pool_[*latestWitness].next));
+    }
+    return true;
+  }
+
+  bool isOrdered(const AccessRecord& old, const AccessRecord& fresh) const {
+    if (plainlyOrdered(old, fresh)) return true;
+    const bool mayKnowIt =
+        inThisBlock(old) || warp_.order.usesLanes || !block_.order.learnt.past.empty();
+    return mayKnowIt && !findUnordered(old, fresh, [](ThreadId, unsigned) { return true; });
+  }
+
+  template <bool kCurrent>
+  void remember(Cell& cell, AccessRecord fresh, std::uint64_t bytes) const {
+    if ((cell.accessed & bytes) != 0 && !prune<kCurrent>(cell, fresh, bytes)) return;
+    cell.accessed |= bytes;
+    if (fresh.writes) cell.written |= bytes;
+    if (fresh.count == 1 && cell.newest != 0) {
+      AccessRecord& newest = pool_[cell.newest];
+      if (grid_.blockOf(newest.thread) == grid_.blockOf(fresh.thread) && extend(newest, fresh))
+        return;
+    }
+    fresh.next = cell.newest;
+    cell.newest = pool_.take();
+    pool_[cell.newest] = fresh;
+  }
+
+  const Request& request_;
+  const Warp& warp_;
+  const Block& block_;
+  Grid& grid_;
+  AccessHistory& history_;
+  RecordPool& pool_;
+  std::optional<LaneMask> unchanged_;
+};
+
+}  // namespace
+
+[[gnu::flatten]] void trackRequest(const Request& request) { Tracker(request).track(); }
+
+}  // namespace gpulab::engine

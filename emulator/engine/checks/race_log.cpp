@@ -1,0 +1,94 @@
+#include "emulator/engine/checks/race_log.h"
+
+#include "emulator/engine/checks/naming.h"
+#include "emulator/engine/execute/grid.h"
+#include "support/format.h"
+
+namespace gpulab::engine {
+namespace {
+
+using Race = RaceLog::Race;
+
+bool isExcused(const Race& race) {
+  return race.first.use->seedsCompareAndSwap && race.second.use->site->strength != Strength::weak;
+}
+
+std::string_view hintFor(const Grid& grid, const Race& race) {
+  const Site& first = *race.first.use->site;
+  const Site& second = *race.second.use->site;
+  const bool sameBlock = grid.blockOf(race.first.thread) == grid.blockOf(race.second.thread);
+  const bool sameWarp = race.first.thread / kWarpSize == race.second.thread / kWarpSize;
+  if (first.strength == Strength::volatileAccess && second.strength == Strength::volatileAccess) {
+    return "a warp's lanes do not run in lockstep, and `volatile` does not order them: put "
+           "`__syncwarp()` between the reads and the writes";
+  }
+  if (first.strength != Strength::weak && second.strength != Strength::weak) {
+    return "an atomic of block scope protects against its own block only: use the device-wide form";
+  }
+  if (first.kind == AccessKind::write && second.kind == AccessKind::write) {
+    return "give each thread its own element, or combine their values with an atomic such as "
+           "`atomicAdd`";
+  }
+  if (!sameBlock) {
+    return "blocks run in any order, and `__syncthreads()` does not reach between them: use a "
+           "second launch, a separate output, or `__threadfence()` before the atomic that signals";
+  }
+  if (sameWarp) {
+    return "a warp's lanes do not run in lockstep: put `__syncthreads()` or `__syncwarp()` between "
+           "one thread's write and another's read";
+  }
+  return "have every thread reach `__syncthreads()` between writing an element and another "
+         "thread's use of it";
+}
+
+Finding findingFor(const Grid& grid, const Race& race) {
+  const bool sameBlock = grid.blockOf(race.first.thread) == grid.blockOf(race.second.thread);
+  const auto who = [&](const RaceSide& side) {
+    const std::string thread = describeThread(grid, side.thread);
+    return sameBlock ? thread : formatted("{} of {}", thread, describeBlock(grid, side.thread));
+  };
+  const auto where = [&](const RaceSide& side) {
+    return side.use->place->labelled(
+        formatted("{} by {}", participleFor(side.use->site->kind), who(side)));
+  };
+  const AccessKind firstKind = race.first.use->site->kind;
+  return {.kind = Finding::Kind::race,
+          .message = formatted("{}-memory race on {} in `{}`", race.shared ? "shared" : "global",
+                               race.element, grid.kernel.name),
+          .detail = formatted(
+              "In {}, {} {} {} and {} {} it, with {} between them. {}",
+              sameBlock ? describeBlock(grid, race.first.thread) : "one launch", who(race.first),
+              verbFor(firstKind), race.element, who(race.second),
+              verbFor(race.second.use->site->kind), sameBlock ? "no barrier" : "no ordering",
+              firstKind == AccessKind::read ? "The read may see the old value or the new."
+                                            : "Either may come last."),
+          .hint = std::string(hintFor(grid, race)),
+          .locations = {where(race.first), where(race.second)}};
+}
+
+}  // namespace
+
+void RaceLog::add(const Grid& grid, RaceSide earlier, RaceSide later, const Region& region,
+                  std::uint64_t offset) {
+  if (!pairs_.insert(earlier.use->index << 16 | later.use->index).second) return;
+  if (earlier.use->site->kind == AccessKind::read) std::swap(earlier, later);
+  races_.push_back(
+      {later, earlier, region.space == ptx::Space::shared,
+       ArrayName(grid, region, *later.use->site).element(static_cast<std::int64_t>(offset))});
+}
+
+void RaceLog::report(const Grid& grid) const {
+  for (const Race& race : races_) {
+    if (isExcused(race)) continue;
+    race.first.use->raced = race.second.use->raced = true;
+    // One missing barrier makes several pairs race, and they have lines in common.
+    const Place* first = race.first.use->place;
+    const Place* second = race.second.use->place;
+    const bool firstIsNew = grid.device.isFirst(Finding::Kind::race, first);
+    const bool secondIsNew = grid.device.isFirst(Finding::Kind::race, second) ||
+                             race.first.use->line == race.second.use->line;
+    if (firstIsNew && secondIsNew) grid.report(findingFor(grid, race), first);
+  }
+}
+
+}  // namespace gpulab::engine

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace gpulab::engine {
+
+// The lowest `count` bits, for a count from 1 to 64.
+constexpr std::uint64_t lowBits(std::uint64_t count) { return ~std::uint64_t{0} >> (64 - count); }
+
+// Calls visit(index, mask) for each 64-bit word that holds some of the bits [begin, end).
+template <class Visit>
+void forEachWord(std::uint64_t begin, std::uint64_t end, Visit visit) {
+  while (begin < end) {
+    const std::uint64_t count = std::min(end - begin, 64 - begin % 64);
+    visit(begin / 64, lowBits(count) << begin % 64);
+    begin += count;
+  }
+}
+
+}  // namespace gpulab::engine

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "emulator/engine/machine.h"
+#include "emulator/engine/memory/region.h"
+
+namespace gpulab::engine {
+
+// Every allocation and symbol. Each lies far from the next, and no address is used twice.
+class GlobalMemory {
+ public:
+  GlobalMemory(std::uint64_t limit, bool checked) : limit_(limit), checked_(checked) {}
+
+  // Null if it would pass the limit.
+  Region* allocate(Allocation request, ArrayInfo info = {});
+  // Zeroed memory of the machine's own, which the program does not see among its allocations.
+  Region* allocateInternal(std::string name, std::uint64_t size, Allocation::Kind kind);
+  void release(Region& region, HostSite site);
+  // The region that `address` is in or has overrun; null for a host address.
+  Region* find(Address address) const;
+  Region& regionOf(const Allocation& live) const { return *byAddress_.at(live.address); }
+  std::vector<const Allocation*> live() const;
+
+  std::uint64_t bytesInUse() const { return bytesInUse_; }
+  void setHeapLimit(std::uint64_t bytes) { heapLimit_ = bytes; }
+
+  void fill(Address to, std::uint64_t size, std::span<const std::byte> pattern) const;
+  void copy(Address to, Address from, std::uint64_t size) const;
+
+ private:
+  struct Entry {
+    Allocation allocation;
+    ArrayInfo info;
+    Region region;
+    bool internal = false;
+  };
+
+  Address takeAddress(std::uint64_t size);
+
+  std::uint64_t limit_;
+  bool checked_;
+  std::uint64_t bytesInUse_ = 0;
+  std::uint64_t heapLimit_ = 8 << 20;
+  std::uint64_t heapInUse_ = 0;
+  Address next_ = kDeviceBegin;
+  std::deque<Entry> entries_;
+  std::map<Address, Region*> byAddress_;
+};
+
+}  // namespace gpulab::engine

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "emulator/engine/checks/access_history.h"
+#include "emulator/engine/machine.h"
+#include "emulator/engine/memory/definedness.h"
+#include "emulator/engine/memory/zeroed_array.h"
+
+namespace gpulab::engine {
+
+// An array as its source declares it.
+struct ArrayInfo {
+  std::string name;
+  std::uint64_t size = 0;
+  unsigned elementSize = 0;            // 0 if unknown
+  std::vector<std::uint64_t> extents;  // of a multidimensional array, if known
+  bool scalar = false;
+};
+
+// A set of AccessKind.
+using AccessKinds = std::uint8_t;
+constexpr AccessKinds only(AccessKind kind) { return 1U << static_cast<unsigned>(kind); }
+
+// One allocation, one block's shared array, or one warp's 32 copies of a local array.
+struct Region {
+  Address address = 0;  // in its own space
+  // How many bytes a thread may read and write: none once it is freed.
+  std::uint64_t readable = 0;
+  std::uint64_t writable = 0;
+  std::byte* bytes = nullptr;
+  std::uint64_t laneStride = 0;  // between the copies of a local array
+  ptx::Space space = ptx::Space::global;
+  AccessKinds accessed = 0;     // by the running launch
+  bool recordsTouches = false;  // for the running launch
+  Definedness definedness;
+  AccessHistory history;
+
+  const ArrayInfo* info = nullptr;
+  Allocation* allocation = nullptr;  // null for shared and local arrays
+  ZeroedBytes storage;
+};
+
+// A shared or local array, unwritten if it is `checked`.
+Region makeArray(const ArrayInfo& info, ptx::Space space, Address address, bool checked);
+
+}  // namespace gpulab::engine

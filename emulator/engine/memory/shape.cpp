@@ -1,0 +1,133 @@
+#include "emulator/engine/memory/shape.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace gpulab::engine {
+namespace {
+
+// The lanes of `among` whose key is not that of a lower lane of `among`.
+LaneMask firstWithEachKey(const LaneOffsets& keys, LaneMask among) {
+  alignas(64) std::array<std::uint32_t, kWarpSize> sameAs{};
+  for (const unsigned other : isa::EachLane(among)) {
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      sameAs[lane] |= keys[lane] == keys[other] ? 1U << other : 0;
+    }
+  }
+  return among & isa::lanesWhere([&](unsigned lane) {
+           return (sameAs[lane] & (isa::kLaneBit<LaneMask>[lane] - 1)) == 0;
+         });
+}
+
+// Which unit of 2^shift bytes each lane falls in.
+LaneOffsets unitsOf(const LaneOffsets& offsets, unsigned phase, int shift) {
+  LaneOffsets units;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    units[lane] = (offsets[lane] + static_cast<std::int32_t>(phase)) >> shift;
+  }
+  return units;
+}
+
+}  // namespace
+
+GPULAB_VECTORIZED void Shape::assign(const LaneOffsets& laneOffsets, LaneMask active,
+                                     unsigned bytesPerLane) {
+  offsets = laneOffsets;
+  lanes = active;
+  size = bytesPerLane;
+  distinct_ = runCount_ = 0;
+  conflictsPlusOne_ = {};
+  sectors_ = {};
+
+  std::int32_t lowest = 0;
+  std::int32_t highest = 0;
+  std::uint32_t anyBits = 0;
+  for (const std::int32_t offset : laneOffsets) {
+    lowest = std::min(lowest, offset);
+    highest = std::max(highest, offset);
+    anyBits |= offset;
+  }
+  begin = lowest;
+  end = highest + static_cast<std::int32_t>(size);
+  aligned = anyBits % size == 0;
+
+  const unsigned first = std::countr_zero(active);
+  const unsigned count = std::popcount(active);
+  const LaneMask inLine = isa::lanesWhere([&](unsigned lane) {
+    return static_cast<unsigned>(laneOffsets[lane]) == (lane - first) * bytesPerLane;
+  });
+  const bool consecutive = (active & ~inLine) == 0;
+  form = anyBits == 0 ? Form::broadcast : consecutive ? Form::consecutive : Form::scattered;
+  dense = anyBits == 0 || (consecutive && static_cast<unsigned>(end) == count * size);
+  if (form != Form::scattered) distinct_ = anyBits == 0 ? 1 : count;
+}
+
+GPULAB_VECTORIZED unsigned Shape::countDistinct() {
+  return distinct_ = std::popcount(firstWithEachKey(offsets, lanes));
+}
+
+GPULAB_VECTORIZED unsigned Shape::countSectors(unsigned phase) {
+  const LaneOffsets sectors = unitsOf(offsets, phase, std::countr_zero(kSectorBytes));
+  return sectors_[phase] = std::popcount(firstWithEachKey(sectors, lanes));
+}
+
+// A wavefront moves 128 bytes, so 8-byte accesses go by half warps and 16-byte ones by quarters.
+// Within such a group, each further word that a bank must deliver costs one more wavefront.
+GPULAB_VECTORIZED unsigned Shape::countConflicts(unsigned phase) {
+  const unsigned unit = std::max(size, kBankBytes);
+  const unsigned groupSize = kWarpSize * kBankBytes / unit;
+  const LaneOffsets units = unitsOf(offsets, phase, std::countr_zero(unit));
+  unsigned conflicts = 0;
+  for (unsigned first = 0; first < kWarpSize; first += groupSize) {
+    const LaneMask group = lanes & (kAllLanes >> (kWarpSize - groupSize) << first);
+    if (group == 0) continue;
+    std::array<std::uint8_t, kWarpSize> perBank{};
+    for (const unsigned lane : isa::EachLane(firstWithEachKey(units, group))) {
+      ++perBank[static_cast<unsigned>(units[lane]) & (groupSize - 1)];
+    }
+    std::uint8_t busiest = 0;
+    for (const std::uint8_t words : perBank) busiest = std::max(busiest, words);
+    conflicts += busiest - 1;
+  }
+  conflictsPlusOne_[phase] = conflicts + 1;
+  return conflicts;
+}
+
+void Shape::findRuns() {
+  for (LaneMask left = lanes; left != 0;) {
+    const int first = std::countr_zero(left);
+    left &= left - 1;
+    const int laneStep = left == 0 ? 0 : std::countr_zero(left) - first;
+    const std::int32_t stride = offsets[first + laneStep] - offsets[first];
+    int last = first;
+    int count = 1;
+    while (left != 0 && std::countr_zero(left) == last + laneStep &&
+           offsets[last + laneStep] - offsets[last] == stride) {
+      last += laneStep;
+      ++count;
+      left &= left - 1;
+    }
+    const bool falling = stride < 0;
+    runs_[runCount_++] = {.offset = offsets[falling ? last : first],
+                          .stride = static_cast<std::uint32_t>(falling ? -stride : stride),
+                          .lane = static_cast<std::uint8_t>(falling ? last : first),
+                          .laneStep = static_cast<std::int8_t>(falling ? -laneStep : laneStep),
+                          .count = static_cast<std::uint8_t>(count)};
+  }
+}
+
+GPULAB_VECTORIZED Shape& ShapeCache::find(const LaneOffsets& offsets, LaneMask active,
+                                          unsigned size) {
+  constexpr std::uint32_t kMixer = 0x9E37'79B1;
+  std::uint32_t hash = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    hash += static_cast<std::uint32_t>(offsets[lane]) * (2 * lane + 1);
+  }
+  hash = ((hash + size) * kMixer + active) * kMixer;
+  Shape& shape = shapes_[hash >> (32 - kIndexBits)];
+  if (!shape.matches(offsets, active, size)) shape.assign(offsets, active, size);
+  return shape;
+}
+
+}  // namespace gpulab::engine

@@ -1,0 +1,105 @@
+#pragma once
+
+// How a warp's addresses lie relative to each other. A kernel repeats a few such shapes at many
+// bases, so all that follows from a shape is worked out once.
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "emulator/isa/lanes.h"
+
+namespace gpulab::engine {
+
+using isa::kAllLanes;
+using isa::kWarpSize;
+using isa::LaneMask;
+
+// Each lane's address less that of the first active lane; 0 for an inactive lane.
+struct alignas(64) LaneOffsets : std::array<std::int32_t, kWarpSize> {
+  bool sameAs(const LaneOffsets& other) const {
+    std::int32_t difference = 0;
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) difference |= (*this)[lane] ^ other[lane];
+    return difference == 0;
+  }
+};
+
+// Evenly spaced lanes whose addresses rise evenly, or are all the same.
+struct LaneRun {
+  std::int32_t offset;
+  std::uint32_t stride;
+  std::uint8_t lane;
+  std::int8_t laneStep;
+  std::uint8_t count;
+};
+
+class Shape {
+ public:
+  enum class Form : std::uint8_t {
+    consecutive,  // lane l is `size` bytes after lane l - 1, though some may be inactive
+    broadcast,
+    scattered,
+  };
+
+  void assign(const LaneOffsets& laneOffsets, LaneMask active, unsigned bytesPerLane);
+  bool matches(const LaneOffsets& laneOffsets, LaneMask active, unsigned bytesPerLane) const {
+    return lanes == active && size == bytesPerLane && offsets.sameAs(laneOffsets);
+  }
+
+  // How many different addresses there are.
+  unsigned distinct() { return distinct_ != 0 ? distinct_ : countDistinct(); }
+  // Both take the first active lane's offset into its region.
+  unsigned sectors(std::uint64_t origin) {
+    const unsigned known = sectors_[origin % kSectorBytes];
+    return known != 0 ? known : countSectors(origin % kSectorBytes);
+  }
+  unsigned bankConflicts(std::uint64_t origin) {
+    const unsigned known = conflictsPlusOne_[origin % kBankBytes];
+    return known != 0 ? known - 1 : countConflicts(origin % kBankBytes);
+  }
+  unsigned idealSectors() { return (distinct() * size + kSectorBytes - 1) / kSectorBytes; }
+  std::span<const LaneRun> runs() {
+    if (runCount_ == 0) findRuns();
+    return {runs_.data(), runCount_};
+  }
+
+  static constexpr unsigned kSectorBytes = 32;
+  static constexpr unsigned kBankBytes = 4;
+
+  LaneOffsets offsets{};
+  LaneMask lanes = 0;
+  unsigned size = 0;       // bytes a lane, a power of two
+  std::int32_t begin = 0;  // the bytes touched lie in [begin, end)
+  std::int32_t end = 0;
+  Form form = Form::scattered;
+  bool aligned = false;  // if the first lane is
+  bool dense = false;    // every byte of [begin, end) is touched, by lanes in order
+
+ private:
+  unsigned countDistinct();
+  unsigned countSectors(unsigned phase);
+  unsigned countConflicts(unsigned phase);
+  void findRuns();
+
+  std::uint8_t distinct_ = 0;
+  std::uint8_t runCount_ = 0;
+  std::array<std::uint8_t, kBankBytes> conflictsPlusOne_{};
+  std::array<std::uint8_t, kSectorBytes> sectors_{};
+  std::array<LaneRun, kWarpSize> runs_{};
+};
+
+// Recent shapes. A later lookup may overwrite an entry, so holders check `matches` again.
+class ShapeCache {
+ public:
+  Shape& find(const LaneOffsets& offsets, LaneMask active, unsigned size);
+  // One that no lookup returns or overwrites.
+  Shape& spare() { return shapes_.back(); }
+
+ private:
+  static constexpr unsigned kIndexBits = 7;
+  std::vector<Shape> shapes_{(std::size_t{1} << kIndexBits) + 1};
+};
+
+}  // namespace gpulab::engine

@@ -1,0 +1,99 @@
+// Barriers, fences and sleep.
+
+#include <bit>
+
+#include "emulator/engine/execute/barriers.h"
+#include "emulator/engine/execute/grid.h"
+#include "emulator/engine/operations/operations.h"
+
+namespace gpulab::engine {
+namespace {
+
+using Kind = BarrierStep::Kind;
+
+std::uint64_t identityOf(const StatementDecoder& decoder) {
+  constexpr std::uint64_t kMixer = 0x9E37'79B9'7F4A'7C15;
+  const auto& positions = decoder.lowering.function.module->syntax.positions;
+  std::uint32_t position = decoder.statement.position;
+  std::uint64_t identity = position == ptx::kNone ? decoder.statement.ptxLine : 0;
+  for (; position != ptx::kNone; position = positions[position].inlinedAt) {
+    const ptx::SourcePosition& at = positions[position];
+    for (const std::uint32_t part : {at.file, at.line, at.column})
+      identity = (identity + part) * kMixer;
+  }
+  return identity | 1ULL << 63;
+}
+
+Kind acceptKind(StatementDecoder& decoder) {
+  if (decoder.accept("sync")) return Kind::sync;
+  if (decoder.accept("arrive")) return Kind::arrive;
+  const auto reduction =
+      decoder.accept("red") ? decoder.acceptOneOf({"popc", "and", "or"}) : std::nullopt;
+  if (!reduction) throw isa::Unsupported("");
+  decoder.type();
+  return std::array{Kind::count, Kind::all, Kind::any}[*reduction];
+}
+
+void decodeBarrier(StatementDecoder& decoder) {
+  decoder.accept("cta");
+  const bool aligned = decoder.accept("aligned") || decoder.opcode() == "bar";
+  auto detail = std::make_shared<BarrierStep>();
+  detail->kind = acceptKind(decoder);
+  const bool reduces = detail->kind >= Kind::count;
+  const std::size_t first = reduces ? 1 : 0;
+  const bool hasCount = decoder.operandCount() > (reduces ? 3 : 1);
+  const ptx::Operand& number = decoder.operand(first);
+  if (aligned && !hasCount && number.kind == ptx::Operand::Kind::integer && number.value == 0)
+    detail->identity = identityOf(decoder);
+
+  Operation control{
+      .inputs = {decoder.input(number, Type::u32),
+                 hasCount ? decoder.input(first + 1, Type::u32) : decoder.constant(0, Type::u32)}};
+  if (reduces) {
+    control.inputs.push_back(decoder.input(decoder.operandCount() - 1, Type::pred));
+    control.outputs = {decoder.output(0, detail->kind == Kind::count ? Type::u32 : Type::pred)};
+  }
+  control.detail = std::move(detail);
+  ++decoder.cost().barriers;
+  decoder.endBlock(Exit::barrier, std::move(control));
+}
+
+void fenceStep(const isa::Instruction& step, isa::Registers registers, LaneMask active) {
+  Warp& warp = frameOf(registers).warp();
+  if (warp.grid->checks) fence(warp, active, static_cast<Scope>(step.mode));
+}
+
+void decodeFence(StatementDecoder& decoder) {
+  const bool onlyAcquires = decoder.acceptOneOf({"acquire", "release", "acq_rel", "sc"}) == 0U;
+  const Scope scope =
+      decoder.acceptOneOf({"cta", "gl", "gpu", "sys"}) == 0U ? Scope::block : Scope::device;
+  // A strong read orders what follows it even without a fence.
+  if (!onlyAcquires) decoder.append({.handler = fenceStep, .mode = std::to_underlying(scope)});
+}
+
+void sleep(const isa::Instruction& step, isa::Registers registers, LaneMask active) {
+  Grid& grid = *frameOf(registers).warp().grid;
+  grid.device.cycles += registers.lanes<std::uint32_t>(step.operands[0])[std::countr_zero(active)];
+}
+
+}  // namespace
+
+bool decodeSynchronization(StatementDecoder& decoder) {
+  const std::string_view opcode = decoder.opcode();
+  if (opcode == "bar" && decoder.accept("warp")) {
+    decoder.accept("sync");
+    emitWarpBarrier(decoder, decoder.input(0, Type::b32));
+  } else if (opcode == "bar" || opcode == "barrier") {
+    decodeBarrier(decoder);
+  } else if (opcode == "membar" || opcode == "fence") {
+    decodeFence(decoder);
+  } else if (opcode == "nanosleep") {
+    decoder.type();
+    decoder.emit(sleep, {}, {decoder.input(0, Type::u32)}, {});
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace gpulab::engine

@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <numeric>
+
+#include "emulator/engine/tests/test_kernel.h"
+
+namespace gpulab::engine {
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+using Kinds = std::vector<std::string>;
+
+TEST_CASE("lanes that leave a loop at different times meet again after it") {
+  TestKernel kernel(R"(
+    mov.u32 %r0, 0;
+  LOOP:
+    add.u32 %r0, %r0, 1;
+    and.b32 %r1, %r0, 1;
+    setp.eq.u32 %p0, %r1, 1;
+    @%p0 bra LOOP;
+    setp.lt.u32 %p1, %r0, %t;
+    @%p1 bra LOOP;
+    activemask.b32 %r2;
+    st.global.u32 [%own], %r2;)");
+  REQUIRE(kernel.run(1, 32, {}, 32) == Fault::none);
+  CHECK(kernel.words() == Words(32, 0xFFFF'FFFF));
+  CHECK(kernel.result.profile.counters[Counter::globalStoreRequests] == 1);
+}
+
+TEST_CASE("a lock that every thread of several blocks takes lets all of them through") {
+  TestKernel kernel(R"(
+  SPIN:
+    atom.global.cas.b32 %r0, [%buffer], 0, 1;
+    setp.ne.u32 %p0, %r0, 0;
+    @%p0 bra SPIN;
+    ld.global.u32 %r1, [%buffer+4];
+    add.u32 %r1, %r1, 1;
+    st.global.u32 [%buffer+4], %r1;
+    membar.gl;
+    atom.global.exch.b32 %r2, [%buffer], 0;)");
+  REQUIRE(kernel.run(3, 70, {0, 0}) == Fault::none);
+  CHECK(kernel.words() == Words{0, 210});
+  CHECK(kernel.kinds().empty());
+}
+
+TEST_CASE("a block may wait for a later one, as long as both fit on the device") {
+  constexpr std::string_view kWaitForAll = R"(
+    red.global.add.u32 [%buffer], 1;
+  SPIN:
+    ld.volatile.global.u32 %r0, [%buffer];
+    setp.lt.u32 %p0, %r0, %nctaid.x;
+    @%p0 bra SPIN;)";
+  const unsigned resident = kMultiprocessors * kMaxBlocksPerMultiprocessor;
+  CHECK(TestKernel(kWaitForAll).run(resident, 1, {0}) == Fault::none);
+  TestKernel tooMany(kWaitForAll, "", {.warpInstructionLimit = 100'000});
+  CHECK(tooMany.run(resident + 1, 1, {0}) == Fault::hang);
+  CHECK(tooMany.kinds() == Kinds{"hang"});
+}
+
+TEST_CASE("lanes meet at shuffles in different branches") {
+  TestKernel kernel(R"(
+    setp.lt.u32 %p0, %t, 16;
+    @%p0 bra LOW;
+    add.u32 %r1, %t, 100;
+    shfl.sync.bfly.b32 %r0, %r1, 16, 31, -1;
+    bra DONE;
+  LOW:
+    shfl.sync.bfly.b32 %r0, %t, 16, 31, -1;
+  DONE:
+    st.global.u32 [%own], %r0;)");
+  REQUIRE(kernel.run(1, 32, {}, 32) == Fault::none);
+  CHECK(kernel.words()[3] == 119);
+  CHECK(kernel.words()[19] == 3);
+  CHECK(kernel.kinds(true).empty());
+}
+
+TEST_CASE("a shuffle that names a lane which waits at a barrier is a deadlock") {
+  TestKernel kernel(R"(
+    setp.lt.u32 %p0, %t, 16;
+    @%p0 shfl.sync.down.b32 %r0, %t, 1, 31, -1;
+    bar.sync 0;)");
+  CHECK(kernel.run(1, 32, {0}) == Fault::hang);
+  CHECK(kernel.kinds() == Kinds{"barrier"});
+}
+
+TEST_CASE("reading an exited lane matters only if the value does") {
+  const auto kindsWhenStoredBy = [](std::string lane) {
+    TestKernel kernel(R"(
+      setp.ge.u32 %p0, %t, 20;
+      @%p0 ret;
+      shfl.sync.down.b32 %r0, %t, 4, 31, -1;
+      setp.eq.u32 %p1, %t, )" +
+                      lane + R"(;
+      @%p1 st.global.u32 [%buffer], %r0;)");
+    kernel.run(1, 32, {0});
+    return kernel.kinds(true);
+  };
+  CHECK(kindsWhenStoredBy("15").empty());
+  CHECK(kindsWhenStoredBy("16") == Kinds{"barrier"});
+}
+
+TEST_CASE("recursion keeps each lane's frames apart") {
+  TestKernel kernel(R"(
+    { .param .b32 n; .param .b32 sum;
+      st.param.b32 [n], %t;
+      call (sum), triangle, (n);
+      ld.param.b32 %r0, [sum]; }
+    st.global.u32 [%own], %r0;)",
+                    R"(
+    .func (.param .b32 total) triangle(.param .b32 count) {
+      .reg .b32 %n, %m; .reg .pred %done;
+      ld.param.b32 %n, [count];
+      setp.eq.u32 %done, %n, 0;
+      @%done bra BASE;
+      { .param .b32 less; .param .b32 rest;
+        sub.u32 %m, %n, 1;
+        st.param.b32 [less], %m;
+        call (rest), triangle, (less);
+        ld.param.b32 %m, [rest]; }
+      add.u32 %n, %n, %m;
+    BASE:
+      st.param.b32 [total], %n;
+      ret;
+    })");
+  REQUIRE(kernel.run(1, 40, {}, 40) == Fault::none);
+  Words expected(40);
+  std::iota(expected.begin(), expected.end(), 0);
+  std::partial_sum(expected.begin(), expected.end(), expected.begin());
+  CHECK(kernel.words() == expected);
+}
+
+TEST_CASE("an unsupported instruction matters only if a thread reaches it") {
+  constexpr std::string_view kBody = "setp.eq.u32 %p0, %t, 40; @%p0 frobnicate.b32 %r0, %t;";
+  CHECK(TestKernel(kBody).run(1, 32, {0}) == Fault::none);
+  TestKernel reaches(kBody);
+  CHECK(reaches.run(1, 64, {0}) == Fault::unsupported);
+  CHECK(reaches.log.findings().at(0).message.contains("frobnicate.b32"));
+}
+
+TEST_CASE("an asynchronous copy lands when it is waited for") {
+  const auto kindsWith = [](std::string wait) {
+    TestKernel kernel(R"(
+      mov.u32 %r0, tile;
+      mad.lo.u32 %r0, %t, 4, %r0;
+      cp.async.ca.shared.global [%r0], [%own], 4;
+      cp.async.commit_group;)" +
+                          wait + R"(
+      ld.shared.u32 %r1, [%r0];
+      add.u32 %r1, %r1, 1;
+      st.global.u32 [%own], %r1;)",
+                      ".shared .align 4 .b8 tile[128];");
+    kernel.run(1, 32, Words(32, 7));
+    return kernel.kinds(true);
+  };
+  CHECK(kindsWith("cp.async.wait_group 0;").empty());
+  CHECK(kindsWith("cp.async.wait_group 1;") == Kinds{"uninitialized"});
+}
+
+TEST_CASE("atomics can be served highest lane first") {
+  TestKernel kernel("atom.global.add.u32 %r0, [%buffer], 1; st.global.u32 [%own+4], %r0;", "",
+                    {.reverseAtomics = true});
+  kernel.run(1, 3, {0}, 3);
+  CHECK(kernel.words() == Words{3, 2, 1, 0});
+}
+
+}  // namespace
+}  // namespace gpulab::engine
