@@ -25,8 +25,8 @@
 // mmap and fallocate their shared memory and send and receive on their sockets. The device reads
 // build/lib and Options::programs; the runner reads build/lib, handles SIGSEGV and reserves 64 TiB
 // of addresses, so RLIMIT_AS must stay unlimited. A runner that waits for the device uses no CPU
-// time. Kernels' printf comes out on the runner's stdout. After a finding that ends the run (`hang`,
-// `unsupported`, `device-pointer`), the runner exits with kStoppedByFinding.
+// time. Kernels' printf comes out on the runner's stdout. After a finding that ends the run
+// (`hang`, `unsupported`, `device-pointer`), the runner exits with kStoppedByFinding.
 
 #include <chrono>
 #include <cstddef>
@@ -55,7 +55,8 @@ struct DeviceError : std::runtime_error {
 };
 
 struct Options {
-  bool checks = true;  // races, uninitialised data and leaks; bounds are always checked
+  bool checks = true;           // races, uninitialised data and leaks; bounds are always checked
+  bool reverseAtomics = false;  // as in engine::Machine::Options
   std::uint64_t memoryLimit = std::uint64_t{8} << 30;
   // In warp instructions: for all launches together, and for one warp of one launch.
   std::uint64_t instructionLimit = ~std::uint64_t{0};
@@ -73,7 +74,7 @@ struct Buffer {
   std::string name;
   std::uint64_t size = 0;  // in bytes; may be 0
   unsigned elementSize = 1;
-  bool readOnly = false;                // whatever writes it is reported
+  bool readOnly = false;               // whatever writes it is reported
   std::span<const std::byte> initial;  // `size` bytes, or none to leave the buffer unwritten
 };
 

@@ -55,7 +55,7 @@ struct Report {
   std::vector<LaunchRecord> launches;
   std::vector<LineProfile> lines;
   std::vector<Operation> timeline;  // of a very long run, only the start
-  std::vector<BufferUse> buffers;  // in the order allocated
+  std::vector<BufferUse> buffers;   // in the order allocated
   std::uint64_t bytesToDevice = 0;
   std::uint64_t bytesToHost = 0;
   std::uint64_t leakedBytes = 0;

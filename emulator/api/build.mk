@@ -1,0 +1,38 @@
+# The stand-in for libcudart and libcuda, and the headers and linker scripts that go with it.
+API_OBJECTS := $(call objects,emulator/api emulator/api/calls)
+API_ENTRY_POINTS := $(BUILD)/generated/entry_points
+API_LIBRARY := $(BUILD)/lib/libgpulab-cuda.so
+API_HEADERS := $(patsubst emulator/api/include/%,$(BUILD)/include/stand-ins/%, \
+  $(wildcard emulator/api/include/*.h))
+API_SCRIPTS := $(patsubst %,$(BUILD)/lib/stand-ins/lib%.so, \
+  cuda cudart cudart_static cublas cufft curand nvToolsExt)
+
+# All that a program needs to be built for the emulator and run on it.
+EMULATOR = $(API_LIBRARY) $(API_HEADERS) $(API_SCRIPTS) $(DEVICE_PROGRAM)
+PRODUCT += $(API_LIBRARY) $(API_HEADERS) $(API_SCRIPTS)
+
+# These only pass their arguments on.
+$(call objects,emulator/api/calls): private OPTIMIZE := -O0
+
+$(API_ENTRY_POINTS).cpp: emulator/api/generate.py emulator/api/entry_points.toml $(API_HEADERS) $(API_OBJECTS)
+	@mkdir -p $(@D)
+	@$(PYTHON) $< $(shell $(CXX) -print-prog-name=nm) $(CUDA_TARGET) $@ $(API_OBJECTS)
+
+$(API_LIBRARY): private LDFLAGS += -shared -Wl,-soname,$(notdir $(API_LIBRARY)) -Wl,-z,defs,-z,nodelete,--strip-debug \
+  -Wl,--version-script=emulator/api/exports.map
+$(API_LIBRARY): $(API_OBJECTS) $(BUILD)/obj/$(API_ENTRY_POINTS).o $$(DEVICE_PROTOCOL_OBJECTS) \
+    $(BUILD)/obj/emulator/engine/hardware.o $(addprefix $(BUILD)/obj/support/,files.o format.o text.o) \
+    emulator/api/exports.map
+	$(link)
+
+$(API_HEADERS): $(BUILD)/include/stand-ins/%: emulator/api/include/%
+	@mkdir -p $(@D)
+	@cp $< $@
+
+$(API_SCRIPTS):
+	@mkdir -p $(@D)
+	@echo 'INPUT(-lgpulab-cuda)' > $@
+
+$(BUILD)/tests/emulator-api: $$(DEVICE_CLIENT_OBJECTS) $(RESULTS_OBJECTS)
+check-emulator-api: export GPULAB_TOOLCHAIN ?= $(TOOLCHAIN)
+check-emulator-api: $$(EMULATOR)

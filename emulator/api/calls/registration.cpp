@@ -1,0 +1,156 @@
+// What nvcc's generated code calls, and the few functions that return something other than the
+// result of a call. These are exported as they are.
+
+#include <cuda.h>
+
+#include "emulator/api/contexts.h"
+#include "emulator/api/error_names.h"
+#include "emulator/api/launches.h"
+#include "emulator/api/modules.h"
+#include "emulator/api/streams.h"
+
+namespace gpulab::api {
+namespace {
+
+struct Configuration {
+  dim3 grid;
+  dim3 block;
+  std::size_t sharedBytes = 0;
+  cudaStream_t stream = nullptr;
+  SiteId site = 0;
+};
+
+// A launch's arguments may themselves launch, so configurations nest.
+std::vector<Configuration>& configurations() {
+  thread_local auto& stack = *new std::vector<Configuration>;
+  return stack;
+}
+
+// Of the <<<launch>>> whose call to the library comes next.
+thread_local SiteId chevronSite = 0;
+
+Module& moduleBehind(void** handle) { return *reinterpret_cast<Module*>(handle); }
+
+const char* runtimeText(int code, const char* ErrorName::* field) {
+  const ErrorName* error = findError(kRuntimeErrors, code);
+  return error != nullptr ? error->*field : "unrecognized error code";
+}
+
+CUresult driverText(int code, const char* ErrorName::* field, const char** text) {
+  if (text == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  const ErrorName* error = findError(kDriverErrors, code);
+  *text = error != nullptr ? error->*field : nullptr;
+  return error != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+}  // namespace
+
+namespace calls {
+
+void cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                      std::size_t sharedBytes, cudaStream_t stream) {
+  const SiteId site = std::exchange(chevronSite, 0);
+  setCurrentSite(site);
+  try {
+    submit(*streamOf(stream),
+           makeLaunch(function, {sizeOf(grid), sizeOf(block), sharedBytes}, arguments));
+  } catch (Failure& failure) {
+    if (site == 0) throw;
+    failure.rule = device::Complaint::Rule::launch;
+    failure.kind = Finding::Kind::launch;
+    if (failure.subject.empty()) failure.subject = "a launch";
+    throw;
+  }
+}
+
+}  // namespace calls
+
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* wrapper) {
+  const std::scoped_lock lock(apiMutex());
+  return reinterpret_cast<void**>(&registerModule(wrapper));
+}
+
+void __cudaRegisterFatBinaryEnd(void**) {}
+void __cudaUnregisterFatBinary(void**) {}
+
+void __cudaRegisterFunction(void** module, const char* hostFunction, char*, const char* name) {
+  const std::scoped_lock lock(apiMutex());
+  registerFunction(moduleBehind(module), hostFunction, name);
+}
+
+void __cudaRegisterVar(void** module, char* hostVariable, char*, const char* name) {
+  const std::scoped_lock lock(apiMutex());
+  registerVariable(moduleBehind(module), hostVariable, name);
+}
+
+void __cudaRegisterManagedVar(void** module, void** hostPointer, char*, const char* name) {
+  const std::scoped_lock lock(apiMutex());
+  moduleBehind(module).managedPointers.emplace(name, hostPointer);
+}
+
+char __cudaInitModule(void** module) {
+  const std::scoped_lock lock(apiMutex());
+  ensureLoaded(moduleBehind(module));
+  return 1;
+}
+
+cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* hostFunction) {
+  const std::scoped_lock lock(apiMutex());
+  *kernel = reinterpret_cast<cudaKernel_t>(findRegisteredFunction(hostFunction));
+  return cudaSuccess;
+}
+
+// The site is taken here because the launch itself comes from a stub on the kernel's own line.
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t sharedBytes,
+                                     cudaStream_t stream) {
+  const std::scoped_lock lock(apiMutex());
+  configurations().push_back({grid, block, sharedBytes, stream, currentSite()});
+  return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* sharedBytes,
+                                       cudaStream_t* stream) {
+  if (configurations().empty()) return cudaErrorMissingConfiguration;
+  const Configuration top = configurations().back();
+  configurations().pop_back();
+  std::tie(*grid, *block, *sharedBytes, *stream, chevronSite) =
+      std::tie(top.grid, top.block, top.sharedBytes, top.stream, top.site);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetLastError() { return takeLastError(true); }
+cudaError_t cudaPeekAtLastError() { return takeLastError(false); }
+const char* cudaGetErrorName(int code) { return runtimeText(code, &ErrorName::name); }
+const char* cudaGetErrorString(int code) { return runtimeText(code, &ErrorName::text); }
+
+CUresult cuGetErrorName(CUresult code, const char** name) {
+  return driverText(code, &ErrorName::name, name);
+}
+
+CUresult cuGetErrorString(CUresult code, const char** text) {
+  return driverText(code, &ErrorName::text, text);
+}
+
+CUresult cuInit(unsigned flags) {
+  if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
+  const std::scoped_lock lock(apiMutex());
+  lasting<Contexts>().initialized = true;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  if (version == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  *version = kDriverVersion;
+  return CUDA_SUCCESS;
+}
+
+// Harmless by itself: the array or texture that it is for is what stops the program.
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
+                                            cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
+
+}  // extern "C"
+}  // namespace gpulab::api

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "emulator/api/jobs.h"
+
+namespace gpulab::api {
+
+using device::Extent;
+using device::Region;
+
+// These check a call's arguments. They give nothing if there are no bytes to move.
+std::optional<CopyJob> makeCopy(Region to, Region from, Extent extent, cudaMemcpyKind direction);
+std::optional<CopyJob> makeCopy(const cudaMemcpy3DParms& parameters);
+std::optional<CopyJob> makeSymbolCopy(const void* symbol, const void* other, bool toSymbol,
+                                      std::size_t size, std::size_t offset,
+                                      cudaMemcpyKind direction);
+// `extent.width` counts elements of `elementSize` bytes here.
+std::optional<device::Fill> makeFill(Region to, Extent extent, unsigned value,
+                                     unsigned elementSize);
+
+// With no stream, the call is one of those that are not named Async.
+void submitCopy(std::optional<CopyJob> job, std::optional<cudaStream_t> stream = {});
+void submitFill(std::optional<device::Fill> fill, std::optional<cudaStream_t> stream = {});
+
+// The runner's own share of a copy, as its task is sent.
+void copyOnHost(const CopyJob& job);
+void transferPageable(const CopyJob& job);
+void takeSnapshot(CopyJob& job);
+
+}  // namespace gpulab::api

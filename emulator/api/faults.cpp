@@ -1,0 +1,158 @@
+// What happens when host code touches memory that is the device's, or that is guarded.
+
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+
+#include "emulator/api/guards.h"
+#include "emulator/api/sites.h"
+#include "support/format.h"
+
+namespace gpulab::api {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = Finding::Kind;
+
+// A page that holds both free bytes and bytes in use is opened for one instruction at a time,
+// this often in a run. After that, and on processors that cannot step themselves, it stays open:
+// a race on that page may then go unseen, but none is ever invented.
+std::atomic<int> stepsLeft = 4096;
+
+#ifdef __x86_64__
+constexpr bool kCanStep = true;
+void setStepping(void* context, bool on) {
+  constexpr greg_t kTrapFlag = 0x100;
+  greg_t& flags = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
+  flags = on ? flags | kTrapFlag : flags & ~kTrapFlag;
+}
+#else
+constexpr bool kCanStep = false;
+void setStepping(void*, bool) {}
+#endif
+
+// An access is first let through as a read. If it faults again, it is a write.
+struct Attempt {
+  Address address = 0;
+  unsigned generation = 0;
+  bool operator==(const Attempt&) const = default;
+};
+thread_local Attempt lastAttempt;
+thread_local std::array<Pages, 4> steppedPages;
+thread_local std::size_t steppedCount = 0;
+
+struct sigaction earlierFaultAction;
+struct sigaction earlierTrapAction;
+
+[[noreturn]] void stopAt(Kind kind, std::string message, std::string detail, std::string hint,
+                         std::vector<device::Mention> mentions) {
+  mentions.insert(mentions.begin(), {captureSite(), "used by the host"});
+  stop({.kind = kind,
+        .message = std::move(message),
+        .detail = std::move(detail),
+        .hint = std::move(hint),
+        .mentions = std::move(mentions)});
+}
+
+[[noreturn]] void explainDeviceAddress(Address address) {
+  const device::AllocationInfo allocation = nearestAllocation(address);
+  const std::string detail =
+      formatted("The address is at offset {} of {}.",
+                static_cast<std::int64_t>(address - allocation.address), describe(allocation));
+  if (!device::isSharedWithHost(allocation.kind)) {
+    stopAt(Kind::devicePointer, "host code uses a device pointer",
+           detail + " Only kernels and CUDA calls can reach device memory.",
+           "copy the data with `cudaMemcpy`, and free device memory with `cudaFree`",
+           historyOf(allocation));
+  }
+  if (allocation.freed) {
+    stopAt(Kind::useAfterFree, "host code uses memory that has been freed", detail,
+           "free memory only after its last use", historyOf(allocation));
+  }
+  stopAt(Kind::outOfBounds, "host code goes outside pinned or managed memory", detail,
+         "check the index against the size; free this memory with CUDA, not `free` or `delete`",
+         historyOf(allocation));
+}
+
+[[noreturn]] void explainBadArgument(const Entry& call, Address address) {
+  stopAt(Kind::api, formatted("`{}` was given host memory that does not exist", call.name),
+         formatted("It crashed at address {:#x}.", address),
+         "check each pointer, and that a size in bytes is no larger than the host's array", {});
+}
+
+void admit(const Block& block, Address address, void* context) {
+  const Attempt attempt{address, guardGeneration()};
+  const bool writes = std::exchange(lastAttempt, attempt) == attempt;
+  const bool canStep = kCanStep && stepsLeft > 0 && steppedCount < steppedPages.size();
+  const Pages stepped = admitHostAccess(block, address, writes, canStep);
+  if (stepped.empty()) return;
+  --stepsLeft;
+  steppedPages[steppedCount++] = stepped;
+  setStepping(context, true);
+}
+
+// A fault comes from the program's own code or from this library's reading of an argument, never
+// from the middle of a message, so it is safe to talk to the device here.
+bool handleFault(Address address, void* context) {
+  if (!mayBeProtected(address, 1) && currentCall() == nullptr) return false;
+  std::unique_lock lock(apiMutex(), 250ms);
+  if (!lock) {
+    // The thread in the API may be waiting for a kernel that waits for this very access.
+    if (openUnjudged(address)) return true;
+    lock.lock();
+  }
+  const Block* block = findBlock(address);
+  // Past the end of a block, but on its last page, nothing faults when no guard is up.
+  if (block == nullptr && device::isDeviceAddress(address)) {
+    const Pages page = Pages::covering(address, address + 1);
+    block = findBlock(page.begin);
+    if (block != nullptr && device::isSharedWithHost(block->kind)) address = block->end() - 1;
+  }
+  if (block != nullptr && device::isSharedWithHost(block->kind)) {
+    admit(*block, address, context);
+    return true;
+  }
+  if (device::isDeviceAddress(address)) explainDeviceAddress(address);
+  if (currentCall() != nullptr) explainBadArgument(*currentCall(), address);
+  return false;
+}
+
+void onFault(int signal, siginfo_t* information, void* context) {
+  const int savedErrno = errno;
+  const bool wasSent = information->si_code <= 0;
+  if (wasSent || !handleFault(addressOf(information->si_addr), context)) {
+    sigaction(signal, &earlierFaultAction, nullptr);
+    if (wasSent) raise(signal);
+  }
+  errno = savedErrno;
+}
+
+void onTrap(int signal, siginfo_t*, void* context) {
+  if (steppedCount == 0) {
+    sigaction(signal, &earlierTrapAction, nullptr);
+    raise(signal);
+    return;
+  }
+  setStepping(context, false);
+  while (steppedCount > 0) protect(steppedPages[--steppedCount], PROT_NONE);
+  lastAttempt = {};
+}
+
+void install(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction& earlier) {
+  struct sigaction action{};
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(signal, &action, &earlier);
+}
+
+[[gnu::constructor]] void watchDeviceAddresses() {
+  reserveDeviceAddresses();
+  install(SIGSEGV, onFault, earlierFaultAction);
+  install(SIGTRAP, onTrap, earlierTrapAction);
+}
+
+}  // namespace
+}  // namespace gpulab::api

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "emulator/api/jobs.h"
+
+namespace gpulab::api {
+
+inline Dim3 sizeOf(const dim3& size) { return {size.x, size.y, size.z}; }
+
+// Checks a launch and copies its arguments, from one pointer each or else from the buffer that
+// `extra` describes.
+KernelJob makeLaunch(const void* function, const device::LaunchShape& shape, void** arguments,
+                     void** extra = nullptr);
+
+}  // namespace gpulab::api

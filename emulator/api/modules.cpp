@@ -1,0 +1,228 @@
+#include "emulator/api/modules.h"
+
+#include <fatbinary_section.h>
+
+#include <cstring>
+#include <set>
+
+#include "emulator/api/connection.h"
+#include "emulator/device/wire.h"
+#include "support/format.h"
+
+namespace gpulab::api {
+namespace {
+
+constexpr std::string_view kLinkedMagic = "\177gpulab linked images\n";
+
+struct Registry {
+  std::uint32_t compiledInImages = 0;
+  std::set<const void*> modules;
+  std::unordered_map<const void*, Function*> functions;
+  std::unordered_map<const void*, std::pair<Module*, std::string>> variables;
+  std::unordered_map<const void*, Address> variableAddresses;
+};
+
+Registry& registry() { return lasting<Registry>(); }
+
+template <class T>
+T readAt(const void* bytes, std::size_t offset) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(bytes) + offset, sizeof value);
+  return value;
+}
+
+bool startsWith(const void* image, std::string_view magic) {
+  return std::strncmp(static_cast<const char*>(image), magic.data(), magic.size()) == 0;
+}
+
+Module& newModule() {
+  auto* module = new Module;
+  registry().modules.insert(module);
+  return *module;
+}
+
+Function& functionNamed(Module& module, const char* name) {
+  Function& function = module.functions.try_emplace(name, Function{&module, name}).first->second;
+  return *(registry().functions[&function] = &function);
+}
+
+void load(Module& module, const device::Load& image) {
+  using Outcome = device::Load::Reply::Outcome;
+  const device::Load::Reply reply = ask(image);
+  if (reply.outcome == Outcome::machineCode) {
+    unsupported("a module that holds only machine code",
+                "build it as PTX, with `-ptx` or `-arch=compute_80 -code=compute_80`");
+  }
+  if (reply.outcome != Outcome::loaded && image.compiledIn != 0) {
+    unsupported(formatted("this program's device code ({})", reply.error), "run it on a GPU");
+  }
+  if (reply.outcome != Outcome::loaded) {
+    const bool looksLikePtx = image.image.contains(".version");
+    refuse(looksLikePtx ? cudaErrorInvalidPtx : cudaErrorInvalidKernelImage,
+           "the module cannot be read: " + reply.error,
+           "pass the PTX that `nvrtcGetPTX` gives after a successful compile, not the source");
+  }
+  module.parts.push_back(reply.module);
+  module.kernelNames.insert(module.kernelNames.end(), reply.kernels.begin(), reply.kernels.end());
+  for (const device::AllocationInfo& variable : reply.managedVariables) adopt(variable);
+}
+
+bool resolve(Function& function) {
+  if (function.info.id != 0) return true;
+  ensureLoaded(*function.module);
+  for (const engine::ModuleId part : function.module->parts) {
+    function.info = ask(device::FindKernel{part, function.name});
+    if (function.info.id != 0) return true;
+  }
+  return false;
+}
+
+const Block* lookUpVariable(const Module& module, const std::string& name) {
+  for (const engine::ModuleId part : module.parts) {
+    const device::AllocationInfo variable = ask(device::FindSymbol{part, name});
+    if (variable.address != 0) return &adopt(variable);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::uint64_t Function::dynamicSharedLimit() const {
+  const std::uint64_t used =
+      std::min<std::uint64_t>(kernel().staticSharedBytes, engine::kDefaultSharedPerBlock);
+  return sharedLimit ? *sharedLimit : engine::kDefaultSharedPerBlock - used;
+}
+
+Module& registerModule(const void* fatbinWrapper) {
+  Module& module = newModule();
+  const auto add = [&](const void* fatbin) {
+    module.unloadedImages.push_back({imageAt(fatbin), ++registry().compiledInImages});
+  };
+  const auto& wrapper = *static_cast<const __fatBinC_Wrapper_t*>(fatbinWrapper);
+  if (wrapper.version != FATBINC_LINK_VERSION) {
+    add(wrapper.data);
+    return module;
+  }
+  for (auto* part = static_cast<void**>(wrapper.filename_or_fatbins); *part != nullptr; ++part)
+    add(*part);
+  return module;
+}
+
+void registerFunction(Module& module, const void* hostFunction, const char* name) {
+  registry().functions.try_emplace(hostFunction, &functionNamed(module, name));
+}
+
+void registerVariable(Module& module, const void* hostVariable, const char* name) {
+  registry().variables.try_emplace(hostVariable, &module, name);
+}
+
+void ensureLoaded(Module& module) {
+  if (module.unloadedImages.empty()) return;
+  for (const device::Load& image : std::exchange(module.unloadedImages, {})) load(module, image);
+  for (const auto& [name, pointer] : module.managedPointers) {
+    if (const Block* variable = lookUpVariable(module, name)) {
+      *pointer = pointerTo(variable->address);
+      registry().variableAddresses[*pointer] = variable->address;
+    }
+  }
+}
+
+std::string linkImages(const std::vector<std::string>& images) {
+  return std::string(kLinkedMagic) + device::encode(device::encode(images));
+}
+
+std::string_view imageAt(const void* image) {
+  const auto* bytes = static_cast<const char*>(image);
+  if (startsWith(image, device::kFatbinMagic)) {
+    return {bytes, readAt<std::uint16_t>(image, 6) + readAt<std::uint64_t>(image, 8)};
+  }
+  if (startsWith(image, kLinkedMagic)) {
+    return {bytes, kLinkedMagic.size() + sizeof(std::uint64_t) +
+                       readAt<std::uint64_t>(image, kLinkedMagic.size())};
+  }
+  if (startsWith(image, "\xB1\x43\x62\x46"))
+    return imageAt(static_cast<const __fatBinC_Wrapper_t*>(image)->data);
+  return bytes;
+}
+
+Module& loadModule(const void* image) {
+  expect(image != nullptr, "the image is a null pointer");
+  const std::string_view bytes = imageAt(image);
+  std::vector<std::string_view> parts{bytes};
+  if (bytes.starts_with(kLinkedMagic)) {
+    try {
+      parts = device::decode<decltype(parts)>(
+          device::decode<std::string_view>(bytes.substr(kLinkedMagic.size())));
+    } catch (const device::ProtocolError&) {
+      fail(cudaErrorInvalidKernelImage, "the linked image is damaged");
+    }
+  }
+  Module& module = newModule();
+  for (const std::string_view part : parts) load(module, {part});
+  return module;
+}
+
+void unloadModule(const void* handle) {
+  for (Function& function : moduleOf(handle).functions | std::views::values) {
+    registry().functions.erase(&function);
+  }
+  registry().modules.erase(handle);
+}
+
+Module& moduleOf(const void* handle) {
+  if (!registry().modules.contains(handle)) {
+    fail(cudaErrorInvalidResourceHandle, "the module was never loaded, or has been unloaded");
+  }
+  return *static_cast<Module*>(const_cast<void*>(handle));
+}
+
+Function* findRegisteredFunction(const void* function) {
+  const auto found = registry().functions.find(function);
+  return found != registry().functions.end() ? found->second : nullptr;
+}
+
+Function& functionOf(const void* function) {
+  Function* found = findRegisteredFunction(function);
+  if (found == nullptr || !resolve(*found)) {
+    fail(cudaErrorInvalidDeviceFunction,
+         "the function is no kernel, or its module has been unloaded");
+  }
+  return *found;
+}
+
+Function& findFunction(Module& module, const char* name) {
+  Function& function = functionNamed(module, &required(name));
+  if (!resolve(function)) {
+    refuse(cudaErrorSymbolNotFound, formatted("the module has no kernel named `{}`", name),
+           "declare the kernel `extern \"C\"`, or get its mangled name from `nvrtcGetLoweredName`");
+  }
+  return function;
+}
+
+const Block& findVariable(const void* hostVariable) {
+  const auto known = registry().variableAddresses.find(hostVariable);
+  const Block* variable =
+      known != registry().variableAddresses.end() ? findBlock(known->second) : nullptr;
+  const auto registered = registry().variables.find(hostVariable);
+  if (variable == nullptr && registered != registry().variables.end()) {
+    const auto& [module, name] = registered->second;
+    ensureLoaded(*module);
+    variable = lookUpVariable(*module, name);
+  }
+  if (variable == nullptr) {
+    fail(cudaErrorInvalidSymbol, "the symbol is no `__device__` or `__constant__` variable",
+         "pass the variable itself: not its address, its name in quotes or a `cudaMalloc` pointer");
+  }
+  registry().variableAddresses[hostVariable] = variable->address;
+  return *variable;
+}
+
+const Block& findVariable(Module& module, const char* name) {
+  const Block* variable = lookUpVariable(module, &required(name));
+  if (variable == nullptr) {
+    refuse(cudaErrorSymbolNotFound, formatted("the module has no variable named `{}`", name));
+  }
+  return *variable;
+}
+
+}  // namespace gpulab::api

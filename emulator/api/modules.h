@@ -1,0 +1,59 @@
+#pragma once
+
+// The program's code: compiled in, and loaded when first used, or loaded at run time.
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "emulator/api/memory.h"
+
+namespace gpulab::api {
+
+struct Module;
+
+// Its address is its handle, both as a CUfunction and as a CUkernel. It is never destroyed.
+struct Function {
+  Module* module = nullptr;
+  std::string name;         // mangled
+  device::KernelInfo info;  // once it has been used
+  std::optional<int> sharedLimit;
+  int carveout = -1;
+
+  const engine::Kernel& kernel() const { return info.kernel; }
+  std::uint64_t dynamicSharedLimit() const;
+};
+
+// Its address is its handle, both as a CUmodule and as a CUlibrary. It is never destroyed.
+struct Module {
+  std::vector<device::Load> unloadedImages;
+  std::vector<engine::ModuleId> parts;  // several if it was linked
+  std::vector<std::string> kernelNames;
+  std::map<std::string, Function> functions;
+  std::multimap<std::string, void**>
+      managedPointers;  // through which host code reaches each variable
+};
+
+Module& registerModule(const void* fatbinWrapper);
+void registerFunction(Module& module, const void* hostFunction, const char* name);
+void registerVariable(Module& module, const void* hostVariable, const char* name);
+void ensureLoaded(Module& module);
+
+// What cuLinkComplete gives: several images, which loadModule takes as one.
+std::string linkImages(const std::vector<std::string>& images);
+// The whole of the PTX, fatbin or linked image that starts at `image`.
+std::string_view imageAt(const void* image);
+Module& loadModule(const void* image);
+void unloadModule(const void* handle);
+Module& moduleOf(const void* handle);
+
+// From a kernel's address on the host, or from a handle.
+Function& functionOf(const void* function);
+Function* findRegisteredFunction(const void* function);  // loads nothing
+Function& findFunction(Module& module, const char* name);
+const Block& findVariable(const void* hostVariable);
+const Block& findVariable(Module& module, const char* name);
+
+}  // namespace gpulab::api

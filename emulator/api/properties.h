@@ -1,0 +1,20 @@
+#pragma once
+
+// What the device says of itself.
+
+#include <driver_types.h>
+
+namespace gpulab::api {
+
+inline constexpr const char* kDeviceName = "gpulab emulator";
+inline constexpr const char* kPciBusId = "0000:01:00.0";
+inline constexpr cudaUUID_t kDeviceUuid{"gpulab-emulator"};
+inline constexpr int kRegistersPerThread = 32;  // few enough never to limit occupancy
+inline constexpr int kArchitecture = 80;
+inline constexpr int kGreatestStreamPriority = -5;
+inline constexpr unsigned kPitchAlignment = 512;
+
+void checkDevice(int device);
+int deviceAttribute(cudaDeviceAttr attribute);  // 0 for whatever the device lacks
+
+}  // namespace gpulab::api

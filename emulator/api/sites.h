@@ -1,0 +1,10 @@
+#pragma once
+
+#include "emulator/device/protocol.h"
+
+namespace gpulab::api {
+
+// Names this thread's call stack to the device. It works in the handler of a fault too.
+device::SiteId captureSite();
+
+}  // namespace gpulab::api

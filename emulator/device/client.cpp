@@ -1,0 +1,159 @@
+#include "emulator/device/client.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "emulator/device/channel.h"
+#include "emulator/device/control.h"
+#include "emulator/device/protocol.h"
+#include "support/descriptor.h"
+#include "support/format.h"
+
+namespace gpulab::device {
+namespace {
+
+int checked(int result, const char* action) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), action);
+  return result;
+}
+
+struct SocketPair {
+  SocketPair() {
+    std::array<int, 2> ends{};
+    checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()),
+            "cannot create the emulator's sockets");
+    near = Descriptor(ends[0]);
+    device = Descriptor(ends[1]);
+  }
+
+  Descriptor near;
+  Descriptor device;
+};
+
+// Sealed, because the device would crash on a mapping whose file the runner had cut short.
+Descriptor createSharedFile() {
+  constexpr const char* kAction = "cannot create the emulator's shared memory";
+  Descriptor file(checked(memfd_create("gpulab", MFD_CLOEXEC | MFD_ALLOW_SEALING), kAction));
+  checked(ftruncate(file.get(), kStagingOffset + kStagingBytes), kAction);
+  checked(fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL), kAction);
+  return file;
+}
+
+[[noreturn]] void throwDeviceGone() { throw DeviceError("the emulator ended unexpectedly"); }
+
+}  // namespace
+
+std::vector<std::string> compileFlags(const std::filesystem::path& build) {
+  return {"-arch=compute_80",
+          "-code=compute_80",
+          "-I" + (build / "include/stand-ins").string(),
+          "-include",
+          "gpulab_toolkit_version.h",
+          "-Xcompiler",
+          "-g1,-fno-optimize-sibling-calls"};
+}
+
+std::vector<std::string> linkFlags(const std::filesystem::path& build) {
+  const std::string libraries = (build / "lib").string();
+  return {"-L" + libraries + "/stand-ins",
+          "-L" + libraries,
+          "-lgpulab-cuda",
+          "-Xlinker",
+          "-rpath",
+          "-Xlinker",
+          libraries};
+}
+
+struct Client::State {
+  SocketPair control;
+  SocketPair runner;
+  Descriptor sharedFile = createSharedFile();
+  Channel channel{control.near.get()};
+
+  void send(const control::Request& request) const {
+    if (!channel.send(control::encodeRequest(request))) throwDeviceGone();
+  }
+
+  std::string_view receive() {
+    const auto message = channel.receive();
+    if (!message) throwDeviceGone();
+    return *message;
+  }
+
+  template <class Reply>
+  Reply ask(const control::Request& request) {
+    send(request);
+    control::Reply reply = control::decodeReply(receive());
+    if (const auto* refused = std::get_if<control::Refused>(&reply))
+      throw DeviceError(refused->reason);
+    return std::get<Reply>(std::move(reply));
+  }
+};
+
+Client::Client() : state_(std::make_unique<State>()) {}
+Client::~Client() = default;
+
+std::vector<std::string> Client::deviceArguments() const {
+  std::vector<std::string> arguments;
+  for (const int descriptor : deviceDescriptors()) arguments.push_back(std::to_string(descriptor));
+  return arguments;
+}
+
+std::vector<int> Client::deviceDescriptors() const {
+  return {state_->control.device.get(), state_->runner.device.get(), state_->sharedFile.get()};
+}
+
+std::string Client::runnerEnvironment() const {
+  return formatted("{}={},{}", kRunnerVariable, state_->runner.near.get(),
+                   state_->sharedFile.get());
+}
+
+std::vector<int> Client::runnerDescriptors() const {
+  return {state_->runner.near.get(), state_->sharedFile.get()};
+}
+
+void Client::start(const Options& options) {
+  state_->control.device = {};
+  state_->runner.device = {};
+  state_->ask<control::Done>(options);
+}
+
+std::uint64_t Client::allocate(const Buffer& buffer) {
+  const control::Lend request{buffer.name, buffer.size, buffer.elementSize, buffer.readOnly};
+  const std::uint64_t address = state_->ask<control::Lent>(request).address;
+  const std::string_view bytes(reinterpret_cast<const char*>(buffer.initial.data()),
+                               buffer.initial.size());
+  for (std::uint64_t offset = 0; offset < bytes.size(); offset += control::kPieceBytes) {
+    state_->send(control::Write{address + offset, bytes.substr(offset, control::kPieceBytes)});
+  }
+  return address;
+}
+
+void Client::finish(std::chrono::milliseconds patience) {
+  state_->ask<control::Done>(control::Finish{patience.count()});
+}
+
+BufferContents Client::read(std::uint64_t address) {
+  auto layout = state_->ask<control::Layout>(control::Read{address});
+  BufferContents contents{.unwritten = std::move(layout.unwritten)};
+  contents.bytes.reserve(layout.size);
+  while (contents.bytes.size() < layout.size) {
+    const auto piece = std::as_bytes(std::span<const char>(state_->receive()));
+    contents.bytes.insert(contents.bytes.end(), piece.begin(), piece.end());
+  }
+  return contents;
+}
+
+void Client::checkOutput(std::uint64_t address, std::uint64_t bytes) {
+  state_->ask<control::Done>(control::CheckOutput{address, bytes});
+}
+
+Report Client::report() { return state_->ask<Report>(control::TakeReport{}); }
+
+}  // namespace gpulab::device

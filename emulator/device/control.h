@@ -1,0 +1,72 @@
+#pragma once
+
+// What gpulab asks of the device, over a channel that the runner never holds.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "emulator/device/client.h"
+
+namespace gpulab::device::control {
+
+// Buffers travel in pieces that stay in the processor's cache.
+inline constexpr std::uint64_t kPieceBytes = 128 << 10;
+
+struct Lend {
+  std::string name;
+  std::uint64_t size = 0;
+  unsigned elementSize = 1;
+  bool readOnly = false;
+};
+
+// Not answered.
+struct Write {
+  std::uint64_t address = 0;
+  std::string_view bytes;
+};
+
+struct Finish {
+  std::int64_t patienceMilliseconds = 0;
+};
+
+// Answered by Layout, which the bytes follow as bare messages.
+struct Read {
+  std::uint64_t address = 0;
+};
+
+struct CheckOutput {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct TakeReport {};
+
+using Request = std::variant<Options, Lend, Write, Finish, Read, CheckOutput, TakeReport>;
+
+struct Done {};
+
+struct Refused {
+  std::string reason;
+};
+
+struct Lent {
+  std::uint64_t address = 0;
+};
+
+struct Layout {
+  std::uint64_t size = 0;
+  std::vector<BufferContents::Range> unwritten;
+};
+
+using Reply = std::variant<Done, Refused, Lent, Layout, Report>;
+
+// wire.h's functions for these messages, compiled once.
+std::string encodeRequest(const Request& request);
+Request decodeRequest(std::string_view bytes);
+std::string encodeReply(const Reply& reply);
+Reply decodeReply(std::string_view bytes);
+
+}  // namespace gpulab::device::control

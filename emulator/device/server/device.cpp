@@ -1,0 +1,60 @@
+#include "emulator/device/server/device.h"
+
+namespace gpulab::device {
+namespace {
+
+engine::Machine::Options machineOptions(const Options& options, Device& device) {
+  engine::Machine::Options result;
+  result.checks = options.checks;
+  result.reverseAtomics = options.reverseAtomics;
+  result.memoryLimit = options.memoryLimit;
+  result.instructionLimit = options.instructionLimit;
+  result.warpInstructionLimit = options.warpInstructionLimit;
+  result.libraryFolders = options.libraryFolders;
+  result.interrupt = &device.interrupt;
+  result.locate = [&device](engine::HostSite site) { return device.sources.locate(site); };
+  result.mapManaged = [&device](Address address, std::uint64_t size) {
+    std::byte* bytes = device.shared.map(address, size);
+    if (bytes == nullptr) throw std::runtime_error("no memory is left for a managed variable");
+    return bytes;
+  };
+  return result;
+}
+
+Finding lostOutput() {
+  return {.kind = Finding::Kind::api,
+          .severity = Finding::Severity::warning,
+          .message = "the output of a kernel's `printf` was never shown",
+          .detail =
+              "A kernel's output appears when the host waits for the device, and the "
+              "program ended without doing so.",
+          .hint = "call `cudaDeviceSynchronize()` after the launch"};
+}
+
+}  // namespace
+
+Device::Device(const Options& options, int sharedFile)
+    : checks(options.checks),
+      memoryLimit(options.memoryLimit),
+      sources(options.programs, options.libraryFolders),
+      shared(sharedFile),
+      machine(machineOptions(options, *this), findings),
+      modules(machine, options.replacementPtx) {}
+
+Report Device::report() {
+  Report report = tally;
+  const bool succeeded = exit && !exit->failed;
+  report.findings = complaints.mergedWith(findings.findings(), sources, !succeeded);
+  report.lines = machine.lineProfiles();
+  report.timeline = timeline.operations();
+  report.runTimeLoads = modules.runTimeLoads();
+  memory.addUses(report);
+  // A program that gave up, or whose device had failed, never had its chance to tidy up.
+  if (checks && succeeded && status.fault == engine::Fault::none) {
+    memory.addLeaks(report, sources);
+    if (!status.output.empty()) report.findings.push_back(lostOutput());
+  }
+  return report;
+}
+
+}  // namespace gpulab::device

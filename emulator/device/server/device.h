@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+
+#include "emulator/device/client.h"
+#include "emulator/device/server/complaints.h"
+#include "emulator/device/server/memory.h"
+#include "emulator/device/server/modules.h"
+#include "emulator/device/server/source_map.h"
+#include "emulator/device/server/stream_races.h"
+#include "emulator/device/server/timeline.h"
+
+namespace gpulab::device {
+
+// Everything that the device process knows of one run. One thread uses it at a time, except that
+// any thread may set `interrupt`.
+struct Device {
+  Device(const Options& options, int sharedFile);
+
+  Report report();
+
+  const bool checks;
+  const std::uint64_t memoryLimit;
+  std::atomic<bool> interrupt = false;
+  FindingLog findings;
+  SourceMap sources;
+  SharedFile shared;
+  engine::Machine machine;
+  Memory memory{machine, shared};
+  Modules modules;
+  Timeline timeline;
+  StreamRaces races{timeline.ordering(), sources, findings};
+  Complaints complaints;
+
+  Status status;  // with the output that the runner has yet to collect
+  Report tally;   // launches, bytes and run-time sources
+  std::optional<Exit> exit;
+};
+
+}  // namespace gpulab::device

@@ -1,0 +1,141 @@
+// The device process. It serves gpulab on its first thread and the runner on a second, so that a
+// report can be taken whatever the runner does. client.h says how it is started.
+
+#include <sys/socket.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <mutex>
+
+#include "emulator/device/channel.h"
+#include "emulator/device/control.h"
+#include "emulator/device/server/session.h"
+#include "emulator/device/wire.h"
+
+namespace gpulab::device {
+namespace {
+
+class Server {
+ public:
+  Server(int control, int runner, int sharedFile)
+      : control_(control), runnerSocket_(runner), sharedFile_(sharedFile) {}
+
+  void serveControl() {
+    while (const auto message = control_.receive()) {
+      try {
+        std::visit([this](const auto& request) { handle(request); },
+                   control::decodeRequest(*message));
+      } catch (const std::exception& error) {
+        reply(control::Refused{error.what()});
+      }
+    }
+  }
+
+ private:
+  void serveRunner() {
+    Channel runner(runnerSocket_);
+    try {
+      while (!session_->ended() && !device_->interrupt) {
+        const auto message = runner.receive();
+        if (!message) break;
+        std::unique_lock lock(mutex_);
+        const std::optional<Reply> answer = session_->serve(*message);
+        lock.unlock();
+        // A runner that has gone may have left more requests behind.
+        if (answer) runner.send(encodeReply(*answer));
+      }
+    } catch (const std::exception& error) {
+      const std::scoped_lock lock(mutex_);
+      session_->refuse(error.what());
+    }
+    shutdown(runnerSocket_, SHUT_RDWR);
+  }
+
+  void handle(const Options& options) {
+    session_.emplace(device_.emplace(options, sharedFile_));
+    serving_ = std::async(std::launch::async, [this] { serveRunner(); });
+    reply(control::Done{});
+  }
+
+  void handle(const control::Lend& request) {
+    const std::scoped_lock lock(mutex_);
+    const engine::Allocation* buffer = device_.value().memory.lend(request);
+    if (buffer == nullptr) throw std::runtime_error("the buffers do not fit the device's memory");
+    reply(control::Lent{buffer->address});
+  }
+
+  void handle(const control::Write& request) {
+    const std::scoped_lock lock(mutex_);
+    device_.value().memory.holding({request.address}, {request.bytes.size()});
+    device_->machine.write(request.address, std::as_bytes(std::span(request.bytes)));
+  }
+
+  void handle(const control::Finish& request) {
+    shutdown(runnerSocket_, SHUT_RDWR);  // what has been sent can still be read
+    // Even with no patience, a device that is idle or nearly so is not interrupted.
+    const std::chrono::milliseconds patience(
+        std::max<std::int64_t>(request.patienceMilliseconds, 100));
+    if (serving_.wait_for(patience) == std::future_status::timeout) {
+      device_->interrupt = true;
+      serving_.wait();
+      device_->tally.interrupted = true;
+    }
+    reply(control::Done{});
+  }
+
+  void handle(const control::Read& request) {
+    const std::scoped_lock lock(mutex_);
+    const engine::Allocation& buffer = device_.value().memory.lent(request.address);
+    control::Layout layout{buffer.size};
+    for (const auto [begin, end] : device_->machine.unwrittenRanges(buffer)) {
+      layout.unwritten.push_back({begin, end});
+    }
+    reply(layout);
+    const std::string_view bytes(reinterpret_cast<const char*>(buffer.bytes), buffer.size);
+    for (std::uint64_t offset = 0; offset < bytes.size(); offset += control::kPieceBytes) {
+      control_.send(bytes.substr(offset, control::kPieceBytes));
+    }
+  }
+
+  void handle(const control::CheckOutput& request) {
+    const std::scoped_lock lock(mutex_);
+    const engine::Allocation& buffer = device_.value().memory.lent(request.address);
+    const std::uint64_t size = std::min(request.bytes, buffer.size);
+    // Work that never ran explains an unwritten output.
+    if (size != 0 && device_->status.fault == engine::Fault::none &&
+        !device_->complaints.launchFailedUnseen()) {
+      device_->machine.checkDefined(buffer.address, size, 0, true);
+    }
+    reply(control::Done{});
+  }
+
+  void handle(const control::TakeReport&) {
+    const std::scoped_lock lock(mutex_);
+    reply(device_.value().report());
+  }
+
+  void reply(const control::Reply& answer) { control_.send(control::encodeReply(answer)); }
+
+  Channel control_;
+  int runnerSocket_;
+  int sharedFile_;
+  std::mutex mutex_;
+  std::optional<Device> device_;
+  std::optional<Session> session_;
+  std::future<void> serving_;
+};
+
+}  // namespace
+}  // namespace gpulab::device
+
+int main(int count, char** arguments) {
+  if (count != 4) {
+    std::fputs("gpulab-device is started by gpulab, and not by hand\n", stderr);
+    return EXIT_FAILURE;
+  }
+  gpulab::device::Server server(std::atoi(arguments[1]), std::atoi(arguments[2]),
+                                std::atoi(arguments[3]));
+  server.serveControl();
+  std::_Exit(EXIT_SUCCESS);  // a kernel may still be running, and nothing needs saving
+}

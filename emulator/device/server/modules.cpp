@@ -1,0 +1,72 @@
+#include "emulator/device/server/modules.h"
+
+#include "emulator/device/server/memory.h"
+#include "emulator/device/wire.h"
+#include "emulator/ptx/fatbin.h"
+#include "emulator/ptx/parser.h"
+
+namespace gpulab::device {
+
+std::optional<std::string> Modules::ptxOf(const Load& request) const {
+  const std::size_t index = std::size_t{request.compiledIn} - 1;
+  if (index < replacementPtx_.size() && !replacementPtx_[index].empty())
+    return replacementPtx_[index];
+  if (request.image.starts_with(kFatbinMagic)) {
+    return ptx::extractPtx(std::as_bytes(std::span(request.image)));
+  }
+  if (request.image.starts_with(kElfMagic)) return std::nullopt;
+  return std::string(request.image);
+}
+
+Load::Reply Modules::load(const Load& request) {
+  Load::Reply reply;
+  try {
+    const auto text = ptxOf(request);
+    if (!text) return {.outcome = Load::Reply::Outcome::machineCode};
+    ptx::Module module = ptx::parse(*text);
+    std::vector<std::string> managed;
+    for (const ptx::Variable& variable : module.variables) {
+      if (variable.managed && !variable.external) managed.push_back(variable.name);
+    }
+    for (const ptx::Function& function : module.functions) {
+      if (function.isKernel && function.defined) reply.kernels.push_back(function.name);
+    }
+    reply.module = machine_.load(std::move(module));
+    for (const std::string& name : managed) {
+      if (const auto* variable = machine_.symbol(reply.module, name)) {
+        reply.managedVariables.push_back(infoOf(variable));
+      }
+    }
+  } catch (const std::runtime_error& error) {
+    return {.outcome = Load::Reply::Outcome::invalid, .error = error.what()};
+  }
+  loadedAtRunTime_[reply.module] = request.compiledIn == 0;
+  if (request.compiledIn == 0) ++runTimeLoads_;
+  return reply;
+}
+
+bool Modules::loadedAtRunTime(engine::ModuleId module) const {
+  const auto found = loadedAtRunTime_.find(module);
+  if (found == loadedAtRunTime_.end()) throw ProtocolError("an unknown module");
+  return found->second;
+}
+
+KernelInfo Modules::find(const FindKernel& request) {
+  const bool atRunTime = loadedAtRunTime(request.module);
+  const engine::Kernel* kernel = machine_.kernel(request.module, request.name);
+  if (kernel == nullptr) return {};
+  kernels_.push_back({kernel, atRunTime});
+  return {static_cast<std::uint32_t>(kernels_.size()), *kernel};
+}
+
+AllocationInfo Modules::find(const FindSymbol& request) const {
+  loadedAtRunTime(request.module);
+  return infoOf(machine_.symbol(request.module, request.name));
+}
+
+const Modules::Kernel& Modules::kernel(std::uint32_t id) const {
+  if (id == 0 || id > kernels_.size()) throw ProtocolError("an unknown kernel");
+  return kernels_[id - 1];
+}
+
+}  // namespace gpulab::device

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+
+#include "emulator/device/server/device.h"
+
+namespace gpulab::device {
+
+// Runs the runner's operations, each as it arrives. Once a kernel has failed the rest only keep
+// their place in the order, as on a GPU. Throws ProtocolError.
+class Operations {
+ public:
+  explicit Operations(Device& device);
+
+  void run(const Issue& issue);
+  void transfer(const Transfer& transfer);
+
+ private:
+  // One end of a copy or a fill.
+  struct Side {
+    Region region;
+    const engine::Allocation* allocation = nullptr;  // null for pageable memory
+
+    bool onHost() const { return allocation == nullptr || allocation->kind == MemoryKind::pinned; }
+  };
+  struct PageableCopy {
+    Side side;
+    Extent extent;
+    bool toDevice = false;
+    bool runs = false;
+    SiteId site = 0;
+    std::uint64_t done = 0;
+  };
+
+  void run(const Issue& issue, const Marker& marker);
+  void run(const Issue& issue, const HostFunction& function);
+  void run(const Issue& issue, const Launch& launch);
+  void run(const Issue& issue, const Copy& copy);
+  void run(const Issue& issue, const Fill& fill);
+  void run(const Issue& issue, const Free& free);
+
+  Actor begin(const Issue& issue, Operation operation, std::string_view name);
+  Side sideOf(const Region& region, const Extent& extent) const;
+  bool isUsable(const Actor& actor, const Side& side, bool writes);
+  void checkRaces(const Issue& issue, const Actor& actor, const Extent& extent, const Side& written,
+                  const Side& read);
+  void checkRaces(Actor actor, std::vector<engine::Touch> touches);
+  void checkReachesHost(Address address, std::uint64_t size, SiteId site);
+  bool failed() const { return device_.status.fault != engine::Fault::none; }
+
+  Device& device_;
+  std::byte* staging_;
+  std::optional<PageableCopy> pageable_;
+};
+
+}  // namespace gpulab::device

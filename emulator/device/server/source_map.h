@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "emulator/device/protocol.h"
+
+namespace gpulab::device {
+
+// Turns the runner's call stacks into the student's own lines. Debug information is read only
+// when a line is asked for.
+class SourceMap {
+ public:
+  SourceMap(std::vector<std::string> programs, std::vector<std::string> libraryFolders);
+  ~SourceMap();
+
+  void define(DefineSite site) { sites_.push_back({std::move(site.frames)}); }
+  // The innermost line outside the libraries; an empty location if there is none.
+  Location locate(engine::HostSite site, std::string label = {});
+
+ private:
+  class DebugFile;
+  struct Site {
+    std::vector<DefineSite::Frame> frames;
+    std::optional<Location> location;
+  };
+
+  Location resolve(const std::vector<DefineSite::Frame>& frames);
+  DebugFile* debugFile(const std::string& object);
+  bool isStudents(const Location& location) const;
+
+  std::vector<std::string> programs_;
+  std::vector<std::string> libraryFolders_;
+  std::vector<Site> sites_;
+  std::map<std::string, std::unique_ptr<DebugFile>> files_;
+};
+
+}  // namespace gpulab::device
