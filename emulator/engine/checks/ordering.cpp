@@ -97,7 +97,9 @@ void orderBlock(Block& block) {
 }
 
 void orderLanes(Warp& warp, LaneMask lanes) {
-  if (lanes != warp.live) {
+  const unsigned launched =
+      std::min(kWarpSize, warp.grid->threadsPerBlock - warp.index * kWarpSize);
+  if (static_cast<unsigned>(std::countr_one(lanes)) < launched) {
     learn(warp, lanes, tell(warp, lanes));
     return;
   }

@@ -53,6 +53,7 @@ struct BlockOrder {
 bool happenedBefore(ThreadId thread, Clock clock, const Warp& warp, unsigned lane);
 
 void orderBlock(Block& block);
+// `lanes` may include some that have exited.
 void orderLanes(Warp& warp, LaneMask lanes);
 // The two halves of a barrier among some threads.
 Learnt tell(Warp& warp, LaneMask lanes);

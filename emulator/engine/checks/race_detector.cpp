@@ -1,6 +1,5 @@
 #include "emulator/engine/checks/race_detector.h"
 
-#include <cstring>
 #include <optional>
 
 #include "emulator/engine/checks/access_records.h"
@@ -115,9 +114,9 @@ class Tracker {
       while (from < old.count && old.byteAt(from) + old.size() <= begin) ++from;
       for (unsigned earlier = from;
            earlier < old.count && old.byteAt(earlier) < begin + fresh.size(); ++earlier) {
-        const ThreadId thread = old.threadAt(earlier);
-        if (matter(thread, lane) && !happenedBefore(thread, old.clock, warp_, lane))
-          return ElementPair{earlier, later};
+        const ElementPair both{earlier, later};
+        if (matter(both) && !happenedBefore(old.threadAt(earlier), old.clock, warp_, lane))
+          return both;
       }
     }
     return std::nullopt;
@@ -141,8 +140,9 @@ class Tracker {
     if (grid_.races.knows(old.use, fresh.use)) return;
     const bool bothStore =
         old.writes && fresh.writes && !old.atomic && !fresh.atomic && !old.alsoRead;
-    const LaneMask excused = bothStore ? unchangedLanes() : 0;
-    if (excused == request_.shape->lanes) return;
+    const std::uint64_t contested =
+        bytesOf(old) & (bothStore ? changedBytes(index, fresh) : bytesOf(fresh));
+    if (contested == 0) return;
     const bool bothStrong = old.strength != Strength::weak && fresh.strength != Strength::weak;
     const bool bothVolatile =
         old.strength == Strength::volatileAccess && fresh.strength == Strength::volatileAccess;
@@ -151,9 +151,11 @@ class Tracker {
     const bool conflictsAtAnyDistance = !bothStrong || scopeFallsShort;
     if (!conflictsAtAnyDistance && !(bothVolatile && inThisBlock(old))) return;
 
-    const auto pair = findUnordered(old, fresh, [&](ThreadId thread, unsigned lane) {
-      return (excused >> lane & 1) == 0 &&
-             (conflictsAtAnyDistance || thread - warp_.firstThread < kWarpSize);
+    const auto pair = findUnordered(old, fresh, [&](ElementPair both) {
+      const std::uint64_t overlap = lowBits(old.size()) << old.byteAt(both.earlier) &
+                                    lowBits(fresh.size()) << fresh.byteAt(both.later);
+      return (overlap & contested) != 0 &&
+             (conflictsAtAnyDistance || old.threadAt(both.earlier) - warp_.firstThread < kWarpSize);
     });
     if (!pair) return;
     grid_.races.add(
@@ -173,20 +175,20 @@ class Tracker {
     }
   }
 
-  // The lanes of a store whose bytes memory already holds.
-  LaneMask unchangedLanes() {
-    if (unchanged_) return *unchanged_;
+  // The bytes of the cell to which a store gives a new value.
+  std::uint64_t changedBytes(std::uint64_t index, const AccessRecord& store) const {
+    const std::byte* cell = request_.region->bytes + index * kCellBytes;
     const unsigned size = ptx::sizeOf(request_.site.type);
-    unchanged_ = request_.shape->lanes;
-    for (unsigned element = 0; element < request_.site.count; ++element) {
-      const Register stored = request_.value(element);
-      for (const unsigned lane : EachLane(*unchanged_)) {
-        const std::uint64_t value = stored.read(lane);
-        if (std::memcmp(&value, request_.bytesOf(lane) + element * size, size) != 0)
-          *unchanged_ &= ~(1U << lane);
+    std::uint64_t changed = 0;
+    for (unsigned i = 0; i < (store.stride == 0 ? 1U : store.count); ++i) {
+      const unsigned lane = store.threadAt(i) - warp_.firstThread;
+      for (unsigned byte = 0; byte < store.size(); ++byte) {
+        const auto value =
+            static_cast<std::byte>(request_.value(byte / size).read(lane) >> byte % size * 8);
+        changed |= std::uint64_t{value != cell[store.byteAt(i) + byte]} << (store.byteAt(i) + byte);
       }
     }
-    return *unchanged_;
+    return changed;
   }
 
   [[gnu::noinline]] void checkWithinStore() const {
@@ -252,7 +254,7 @@ class Tracker {
     if (plainlyOrdered(old, fresh)) return true;
     const bool mayKnowIt =
         inThisBlock(old) || warp_.order.usesLanes || !block_.order.learnt.past.empty();
-    return mayKnowIt && !findUnordered(old, fresh, [](ThreadId, unsigned) { return true; });
+    return mayKnowIt && !findUnordered(old, fresh, [](ElementPair) { return true; });
   }
 
   template <bool kCurrent>
@@ -276,7 +278,6 @@ class Tracker {
   Grid& grid_;
   AccessHistory& history_;
   RecordPool& pool_;
-  std::optional<LaneMask> unchanged_;
 };
 
 }  // namespace

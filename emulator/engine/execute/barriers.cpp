@@ -91,14 +91,17 @@ void openIfComplete(Block& block, unsigned number) {
       static_cast<unsigned>(std::popcount(barrier.waitingWarps)) == block.liveWarps;
   if (!everyone && barrier.arrivedWarps != barrier.expectedWarps) return;
 
-  if (everyone) {
+  // A barrier with a count orders only those that came to it, though the others may have exited.
+  const bool wholeBlock =
+      everyone && (barrier.expectedWarps == 0 || barrier.arrivedWarps == block.warps.size());
+  if (wholeBlock) {
     orderBlock(block);
     for (Region& array : block.shared) array.history.reset();
     block.sharedRecords.clear();
   }
   for (const unsigned index : EachLane(barrier.waitingWarps)) {
     Warp& warp = block.warps[index];
-    if (!everyone) learn(warp, warp.live, barrier.told);
+    if (!wholeBlock) learn(warp, warp.live, barrier.told);
     resume(warp, barrier);
   }
   barrier = {};

@@ -102,9 +102,10 @@ void activeMask(const Instruction& step, Registers registers, LaneMask active) {
   writeToAll(step, registers, active, active);
 }
 
-void warpBarrier(const Instruction& /*step*/, Registers registers, LaneMask group) {
+void warpBarrier(const Instruction& step, Registers registers, LaneMask group) {
   Warp& warp = frameOf(registers).warp();
-  if (warp.grid->checks) orderLanes(warp, group);
+  const LaneMask mask = registers.lanes<LaneMask>(step.operands[0])[std::countr_zero(group)];
+  if (warp.grid->checks) orderLanes(warp, group | mask);
 }
 
 // d, or d|p.
