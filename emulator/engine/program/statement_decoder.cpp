@@ -6,6 +6,7 @@
 #include "emulator/engine/execute/device.h"
 #include "emulator/engine/memory/address_space.h"
 #include "emulator/engine/operations/operations.h"
+#include "emulator/engine/program/trip_count.h"
 #include "support/format.h"
 
 namespace gpulab::engine {
@@ -206,6 +207,9 @@ void StatementDecoder::synchronizeWarp() { emitWarpBarrier(*this, constant(kAllL
 
 void StatementDecoder::emit(isa::Handler handler, const std::vector<Value>& outputs,
                             const std::vector<Value>& inputs, isa::Traits traits) {
+  // A lab may forbid divides, and the student did not write this one.
+  if (traits.work == isa::Work::integerDivide && countsTrips(lowering.syntax, statement))
+    traits.work = isa::Work::integer;
   cost().work[std::to_underlying(traits.work)] += traits.operations;
   Operation operation{handler, outputs, inputs, traits.mode, traits.flow};
   if (traits.flow != isa::Flow::movesLanes && traits.flow != isa::Flow::mixesLanes)
