@@ -1,10 +1,13 @@
 #include "support/text.h"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <cctype>
 #include <clocale>
 #include <cwchar>
 #include <numeric>
+#include <system_error>
 
 #include "support/format.h"
 
@@ -72,6 +75,39 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 
 std::string counted(unsigned long long count, std::string_view noun) {
   return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string decodeText(std::string bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
+  std::string text(bytes.size() * 2, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  const iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16");
+  if (converter == reinterpret_cast<iconv_t>(-1)) {
+    throw std::system_error(errno, std::generic_category(), "cannot convert from UTF-16");
+  }
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  return text;
+}
+
+std::string wrapped(std::string_view text, std::string_view indent, std::string_view lead) {
+  constexpr std::size_t kWidth = 96;
+  std::string result;
+  for (std::string_view line : splitLines(text)) {
+    while (!line.empty()) {
+      const std::size_t room = kWidth - indent.size();
+      std::size_t end = line.size() <= room ? line.size() : line.rfind(' ', room);
+      if (end == std::string_view::npos) end = std::min(line.find(' '), line.size());
+      result.append(result.empty() && !lead.empty() ? lead : indent).append(line, 0, end) += '\n';
+      line.remove_prefix(std::min(end + 1, line.size()));
+    }
+  }
+  return result;
 }
 
 std::string printable(std::string_view text) {

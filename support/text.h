@@ -14,6 +14,11 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 // "1 value", "2 values"
 std::string counted(unsigned long long count, std::string_view noun);
 
+// A text file's bytes without their byte-order mark, and as UTF-8 if the mark is UTF-16's.
+std::string decodeText(std::string bytes);
+// Breaks lines at spaces. Each starts with `indent`, the first with `lead` if that is given.
+std::string wrapped(std::string_view text, std::string_view indent, std::string_view lead = {});
+
 // Valid UTF-8 that cannot steer a terminal: control characters other than newline and tab, marks
 // that reorder text, and stray bytes are written as \xNN.
 std::string printable(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "autograder/judge/result.h"
 
@@ -32,5 +33,7 @@ std::string pointsText(double points);
 
 // docs/commands.md describes the fields.
 std::string resultJson(const LabResult& result, Audience audience);
+// Of several labs, for the staff or with no hidden case.
+std::string resultsJson(const std::vector<LabResult>& results);
 
 }  // namespace gpulab

@@ -1,0 +1,71 @@
+#include <cstdio>
+#include <optional>
+
+#include "autograder/cli/command.h"
+#include "autograder/report/program.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void addEach(Words& flags, std::string_view prefix, const Words& values) {
+  for (const std::string& value : values) flags.push_back(std::string(prefix) + value);
+}
+
+class RunCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("FILE", files_, "The program's .cu, .cpp and .c files");
+    arguments.required();
+    arguments.option("-I", includeFolders_, "A folder of headers");
+    arguments.option("-D", macros_, "A macro, as NAME or NAME=VALUE");
+    arguments.option("-l", libraries_, "A library to link, such as nvrtc");
+    arguments.option("-L", libraryFolders_, "A folder of libraries");
+    arguments.option("-X,--nvcc", nvccFlags_, "Any other flag of nvcc: --nvcc=-std=c++20");
+    arguments.flag("--profile", profile_, "Print each kernel's counters and costliest lines");
+    arguments.flag("--no-check", noCheck_, "Look for no races, uninitialised data or leaks");
+    arguments.option("--json", jsonFile_, "Write the findings and counters to this file");
+    arguments.passThrough(programArguments_);
+  }
+
+  int run() override {
+    Words compileFlags{"--extended-lambda", "--expt-relaxed-constexpr"};
+    addEach(compileFlags, "-I", includeFolders_);
+    addEach(compileFlags, "-D", macros_);
+    addEach(compileFlags, "", nvccFlags_);
+    Words linkFlags;
+    addEach(linkFlags, "-L", libraryFolders_);
+    addEach(linkFlags, "-Wl,-rpath,", libraryFolders_);
+    addEach(linkFlags, "-l", libraries_);
+
+    Program program(files_, compileFlags, linkFlags);
+    const BuildStep build = program.build();
+    std::fputs(printable(build.diagnostics).c_str(), stderr);
+    std::optional<ProgramRun> run;
+    if (build.succeeded) run = program.run(programArguments_, !noCheck_);
+    const int status = run ? printProgramRun(*run, profile_) : kExitFailed;
+    if (!jsonFile_.empty()) writeFile(jsonFile_, programJson(build, run ? &*run : nullptr));
+    return status;
+  }
+
+ private:
+  Words files_;
+  Words includeFolders_;
+  Words macros_;
+  Words libraries_;
+  Words libraryFolders_;
+  Words nvccFlags_;
+  Words programArguments_;
+  bool profile_ = false;
+  bool noCheck_ = false;
+  std::string jsonFile_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> runCommand() { return std::make_unique<RunCommand>(); }
+
+}  // namespace gpulab

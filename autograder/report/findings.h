@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "autograder/report/style.h"
+#include "emulator/results/finding.h"
+
+namespace gpulab {
+
+// The texts that may be quoted, by the name that locations give them. A program can make a
+// location name any file, so nothing here opens one.
+using Sources = std::map<std::string, std::string>;
+
+// Each is safe to print, and ends in a newline unless it is empty.
+std::string findingText(const Finding& finding, const Sources& sources, Style style);
+// The lines with their numbers and labels. `subject` is the variable to underline, if it is known.
+std::string excerptText(std::vector<Location> locations, const Sources& sources, Style style,
+                        std::string_view subject = {});
+
+}  // namespace gpulab

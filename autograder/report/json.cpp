@@ -1,0 +1,120 @@
+// Every JSON report, in one file because the library is slow to compile.
+
+#include <nlohmann/json.hpp>
+
+#include "autograder/report/program.h"
+#include "autograder/report/report.h"
+#include "autograder/toolchain/toolchain.h"
+#include "emulator/device/json.h"
+
+namespace gpulab {
+
+using Json = nlohmann::ordered_json;
+
+namespace {
+
+constexpr int kFormat = 1;
+
+// A student's output need not be UTF-8.
+std::string textOf(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+template <class Item>
+Json listOf(const std::vector<Item>& items, Json (*convert)(const Item&)) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(convert(item));
+  return list;
+}
+
+Json sampleJson(const Mismatch::Sample& sample) {
+  return {{"element", sample.element}, {"expected", sample.expected}, {"got", sample.got}};
+}
+
+Json mismatchJson(const Mismatch& mismatch) {
+  return {{"output", mismatch.output},   {"call", mismatch.call},
+          {"wrong", mismatch.wrong},     {"total", mismatch.total},
+          {"nature", mismatch.nature},   {"pattern", mismatch.pattern},
+          {"map", mismatch.map},         {"samples", listOf(mismatch.samples, sampleJson)}};
+}
+
+Json caseJson(const CaseResult& result) {
+  Json json{{"name", result.name},
+            {"arguments", result.arguments},
+            {"hidden", result.hidden},
+            {"passed", result.passed()},
+            {"status", result.passed() ? "passed" : "failed"},
+            {"outcome", nameOf(result.outcome)},
+            {"reason", result.reason},
+            {"score", result.score},
+            {"max_score", result.maxScore},
+            {"mismatches", listOf(result.mismatches, mismatchJson)},
+            {"findings", result.findings},
+            {"output", result.output}};
+  if (result.timing) {
+    json["milliseconds"] = result.timing->milliseconds;
+    json["reference_milliseconds"] = result.timing->referenceMilliseconds;
+  }
+  return json;
+}
+
+Json budgetJson(const BudgetResult& budget) {
+  return {{"name", budget.name},   {"idea", budget.idea},          {"measure", budget.measure},
+          {"case", budget.caseName}, {"value", budget.value},      {"limit", budget.limit},
+          {"score", budget.score}, {"max_score", budget.maxScore}, {"locations", budget.lines}};
+}
+
+Json ruleJson(const BrokenRule& rule) {
+  return {{"name", rule.name},         {"why", rule.why},         {"evidence", rule.evidence},
+          {"zeroes_lab", rule.zeroesLab}, {"penalty", rule.penalty}, {"locations", rule.lines}};
+}
+
+Json labJson(const LabResult& result) {
+  FindingLog findings;
+  for (const CaseResult& each : result.cases) {
+    for (const Finding& finding : each.findings) findings.add(finding);
+  }
+  return {{"format", kFormat},
+          {"lab", result.lab},
+          {"status", nameOf(result.status)},
+          {"score", result.isGraded() ? Json(result.score) : Json()},
+          {"max_score", result.maxScore},
+          {"message", result.message},
+          {"warnings", result.warnings},
+          {"file", result.file},
+          {"device", result.device},
+          {"compiler", result.compiler},
+          {"lab_version", result.labVersion},
+          {"seed_fingerprint", result.seedFingerprint},
+          {"findings", findings.findings()},
+          {"cases", listOf(result.cases, caseJson)},
+          {"budgets", listOf(result.budgets, budgetJson)},
+          {"broken_rules", listOf(result.brokenRules, ruleJson)},
+          {"gpu", result.gpu},
+          {"gpu_cases", listOf(result.gpuCases, caseJson)},
+          {"lines", result.lines}};
+}
+
+}  // namespace
+
+std::string resultJson(const LabResult& result, Audience audience) {
+  return textOf(labJson(audience == Audience::staff ? result : withoutHiddenData(result)));
+}
+
+std::string resultsJson(const std::vector<LabResult>& results) {
+  return textOf({{"format", kFormat}, {"labs", listOf(results, labJson)}});
+}
+
+std::string programJson(const BuildStep& build, const ProgramRun* run) {
+  Json json{{"format", kFormat},
+            {"compiler", toolchain().version},
+            {"built", build.succeeded},
+            {"diagnostics", build.diagnostics}};
+  if (run != nullptr) {
+    json[run->outcome.end == Outcome::End::exited ? "exit_status" : "signal"] = run->outcome.code;
+  }
+  json.update(Json(run != nullptr ? run->report : device::Report{}));
+  return textOf(json);
+}
+
+}  // namespace gpulab

@@ -1,0 +1,122 @@
+#include "autograder/report/profile.h"
+
+#include <algorithm>
+
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+using enum Counter;
+
+constexpr std::size_t kLinesShown = 5;
+
+struct KernelTotal {
+  LaunchProfile profile;  // with the first launch's shape
+  std::uint64_t launches = 0;
+};
+
+std::vector<KernelTotal> totalsOf(const std::vector<device::LaunchRecord>& launches) {
+  std::vector<KernelTotal> totals;
+  for (const auto& [launch, loadedAtRunTime] : launches) {
+    const auto total = std::ranges::find(totals, launch.name,
+                                         [](const KernelTotal& seen) { return seen.profile.name; });
+    if (total == totals.end()) {
+      totals.push_back({launch, 1});
+      continue;
+    }
+    ++total->launches;
+    total->profile.counters += launch.counters;
+    total->profile.longestThread = std::max(total->profile.longestThread, launch.longestThread);
+  }
+  return totals;
+}
+
+std::string shapeText(Dim3 shape) {
+  if (shape.z > 1) return formatted("{}x{}x{}", shape.x, shape.y, shape.z);
+  return shape.y > 1 ? formatted("{}x{}", shape.x, shape.y) : formatted("{}", shape.x);
+}
+
+std::string countersText(const LaunchProfile& kernel) {
+  const Counters& count = kernel.counters;
+  std::string text;
+  const auto row = [&](std::string_view title, std::uint64_t value, const std::string& rest) {
+    if (value != 0) text += formatted("  {:<16}{:>14} {}\n", title, value, rest);
+  };
+  const auto sectors = [&](Counter actual, Counter ideal) {
+    return formatted("requests, {} sectors where {} would do", count[actual], count[ideal]);
+  };
+  const std::uint64_t lanes = 32 * std::max<std::uint64_t>(count[warpInstructions], 1);
+  row("instructions", count[warpInstructions],
+      formatted("by warps, with {}% of lanes active", 100 * count[threadInstructions] / lanes));
+  row("longest thread", kernel.longestThread, "instructions");
+  row("global loads", count[globalLoadRequests], sectors(globalLoadSectors, globalLoadIdealSectors));
+  row("global stores", count[globalStoreRequests],
+      sectors(globalStoreSectors, globalStoreIdealSectors));
+  row("shared memory", count[sharedRequests],
+      formatted("requests, {}", counted(count[bankConflicts], "bank conflict")));
+  row("constant memory", count[constantRequests], "requests");
+  row("local memory", count[localBytes], "bytes");
+  row("atomics", count[globalAtomics] + count[sharedAtomics],
+      formatted("of which {} are global; {} wait for another lane", count[globalAtomics],
+                count[atomicConflicts]));
+  row("branches", count[branches], formatted("of which {} diverge", count[divergentBranches]));
+  row("barriers", count[barriers], "arrivals of a warp");
+  row("shuffles", count[shuffles], "requests");
+  row("integer", count[integerOperations],
+      formatted("operations, {}", counted(count[integerDivides], "divide")));
+  row("floating-point", count[floatOperations] + count[floatDivides] + count[specialFunctions],
+      formatted("operations, {}, {}", counted(count[floatDivides], "divide"),
+                counted(count[specialFunctions], "special function")));
+  return text;
+}
+
+// An instruction, a sector, a conflict and a wait for an atomic are taken to cost about the same.
+std::uint64_t costOf(const LineProfile* line) {
+  const Counters& count = line->counters;
+  return count[warpInstructions] + count[globalLoadSectors] + count[globalStoreSectors] +
+         count[bankConflicts] + count[atomicConflicts];
+}
+
+std::vector<Location> costliestLines(const KernelTotal& kernel,
+                                     const std::vector<LineProfile>& all) {
+  std::vector<const LineProfile*> lines;
+  for (const LineProfile& line : all) {
+    if (line.kernel == kernel.profile.name) lines.push_back(&line);
+  }
+  std::ranges::stable_sort(lines, std::greater{}, costOf);
+  lines.resize(std::min(lines.size(), kLinesShown));
+
+  const std::uint64_t total = std::max<std::uint64_t>(kernel.profile.counters[warpInstructions], 1);
+  std::vector<Location> locations;
+  for (const LineProfile* line : lines) {
+    const auto note = [&](const std::string& label) {
+      locations.push_back({line->location.file, line->location.line, 0, label});
+    };
+    note(formatted("{}% of instructions", 100 * line->counters[warpInstructions] / total));
+    if (!line->globalLoad.pattern.empty()) note("load: " + line->globalLoad.pattern);
+    if (!line->globalStore.pattern.empty()) note("store: " + line->globalStore.pattern);
+    if (!line->shared.pattern.empty()) note("shared: " + line->shared.pattern);
+  }
+  return locations;
+}
+
+}  // namespace
+
+std::string profileText(const device::Report& report, const Sources& sources, Style style) {
+  std::string text;
+  for (const KernelTotal& kernel : totalsOf(report.launches)) {
+    text += formatted("{}: {} of {} blocks of {} threads\n",
+                      style.bold(printable(kernel.profile.name)),
+                      kernel.launches == 1 ? "1 launch"
+                                           : formatted("{} launches, the first", kernel.launches),
+                      shapeText(kernel.profile.grid), shapeText(kernel.profile.block));
+    text += countersText(kernel.profile) + '\n';
+    text += excerptText(costliestLines(kernel, report.lines), sources, style) + '\n';
+  }
+  return text + formatted("{} copied to the device, {} to the host\n",
+                          counted(report.bytesToDevice, "byte"), report.bytesToHost);
+}
+
+}  // namespace gpulab

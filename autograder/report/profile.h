@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "autograder/report/findings.h"
+#include "emulator/device/report.h"
+
+namespace gpulab {
+
+// Each kernel's counters, summed over its launches, and its costliest lines. Safe to print.
+std::string profileText(const device::Report& report, const Sources& sources, Style style);
+
+}  // namespace gpulab

@@ -1,0 +1,49 @@
+#include "autograder/report/program.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "autograder/execute/emulation.h"
+#include "autograder/report/profile.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+// The program is the user's own, so any file that it names may be quoted.
+Sources sourcesOf(const device::Report& report) {
+  Sources sources = report.runTimeSources;
+  const auto add = [&](const Location& location) {
+    std::error_code unreadable;
+    if (sources.contains(location.file)) return;
+    if (!std::filesystem::is_regular_file(location.file, unreadable)) return;
+    sources[location.file] = decodeText(readFile(location.file));
+  };
+  for (const Finding& finding : report.findings) std::ranges::for_each(finding.locations, add);
+  for (const LineProfile& line : report.lines) add(line.location);
+  return sources;
+}
+
+}  // namespace
+
+int printProgramRun(const ProgramRun& run, bool profile) {
+  const Style style = styleFor(stderr);
+  const Sources sources = sourcesOf(run.report);
+  std::string text = profile ? profileText(run.report, sources, style) : "";
+  for (const Finding& finding : run.report.findings) {
+    text += findingText(finding, sources, style) + '\n';
+  }
+  const bool exited = run.outcome.end == Outcome::End::exited;
+  if (!exited) text += formatted("gpulab: the program {}\n", run.outcome.reason);
+  const auto errors = std::ranges::count_if(run.report.findings, isError);
+  if (errors > 0) text += style.bad(formatted("gpulab found {}", counted(errors, "error"))) + '\n';
+  std::fputs(text.c_str(), stderr);
+
+  if (errors > 0) return 1;
+  constexpr int kSignalled = 128;  // as shells have it
+  return exited ? run.outcome.code : kSignalled + run.outcome.code;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "autograder/execute/program.h"
+
+namespace gpulab {
+
+// What `gpulab run --json` writes. `run` is null if the program did not build.
+std::string programJson(const BuildStep& build, const ProgramRun* run);
+
+// Prints the findings, and the counters if asked, on stderr. Returns the command's exit status.
+int printProgramRun(const ProgramRun& run, bool profile);
+
+}  // namespace gpulab

@@ -1,0 +1,85 @@
+#include "autograder/toolchain/compiler.h"
+
+#include <csignal>
+
+#include "autograder/lab/faults.h"
+#include "autograder/toolchain/toolchain.h"
+#include "emulator/device/client.h"
+#include "support/files.h"
+#include "support/format.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+bool blamesMachine(const Outcome& outcome) {
+  const bool killed = outcome.end == Outcome::End::signalled && outcome.code == SIGKILL;
+  const bool starved = outcome.end == Outcome::End::wallTime;
+  const bool diskFull = outcome.output.contains("No space left on device") &&
+                        fs::space(fs::temp_directory_path()).available < (64 << 20);
+  return killed || starved || diskFull;
+}
+
+BuildStep runTool(const Compiler& compiler, Words arguments) {
+  const Outcome outcome = runProcess({.arguments = std::move(arguments),
+                                      .environment = toolchain().environment(compiler.scratch),
+                                      .folder = compiler.folder,
+                                      .output = Output::merge,
+                                      .limits = compiler.limits,
+                                      .confinement = compiler.confinement});
+  if (blamesMachine(outcome)) {
+    throw MachineFault(formatted("the compiler {}\n{}", outcome.reason, outcome.output));
+  }
+  BuildStep step{outcome.succeeded(), normalizeDiagnostics(outcome.output)};
+  if (outcome.end != Outcome::End::exited) {
+    step.diagnostics += formatted("error: the compiler {}\n", outcome.reason);
+  }
+  return step;
+}
+
+Words nvcc(const Compiler& compiler, Target target) {
+  const Toolchain& tools = toolchain();
+  Words words{tools.nvcc, "-ccbin", tools.cxx};
+  if (!tools.pinned.empty()) {
+    words = words + Words{"-Xcompiler", "-idirafter," + tools.boostInclude().string()};
+  }
+  const Words forTarget =
+      target == Target::emulator ? device::compileFlags(buildFolder()) : Words{"-arch=native"};
+  return words + forTarget + compiler.flags;
+}
+
+}  // namespace
+
+BuildStep Compiler::compile(const fs::path& source, const fs::path& object, Target target) const {
+  return runTool(*this, nvcc(*this, target) + Words{"-lineinfo", "-c", source, "-o", object});
+}
+
+std::string Compiler::debugPtx(const fs::path& source) const {
+  const fs::path ptx = fs::path(source).replace_extension(".ptx");
+  const Words command = nvcc(*this, Target::emulator) + Words{"-G", "-ptx", source, "-o", ptx};
+  return runTool(*this, command).succeeded ? readFile(ptx) : "";
+}
+
+BuildStep Compiler::link(const Words& inputs, const fs::path& program, Target target) const {
+  const std::string libraries = toolchain().cudaLibraries;
+  const Words toolkit{"-L" + libraries, "-Wl,-rpath," + libraries};
+  const Words runtime = target == Target::emulator
+                            ? device::linkFlags(buildFolder())
+                            : Words{"-L" + libraries + "/stubs", "-lcudart"};
+  // The runtime comes first so that -lcuda finds the stand-in, which --as-needed would then drop.
+  return runCxx(Words{"-o", program, "-pthread", "-Wl,--no-as-needed"} + runtime + inputs +
+                toolkit);
+}
+
+BuildStep Compiler::runCxx(const Words& arguments) const {
+  return runTool(*this, Words{toolchain().cxx} + arguments);
+}
+
+}  // namespace gpulab

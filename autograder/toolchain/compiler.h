@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/process/process.h"
+
+namespace gpulab {
+
+enum class Target : std::uint8_t { emulator, gpu };
+
+struct BuildStep {
+  bool succeeded = false;
+  std::string diagnostics;  // each as `file:line:col: error: text`, with the lines that follow it
+};
+
+// Runs the toolchain on files whose names are ours: nvcc passes names through a shell. The steps
+// may run at the same time. They throw MachineFault where the source is not to blame.
+struct Compiler {
+  std::filesystem::path scratch;
+  std::filesystem::path folder;  // to run in
+  std::vector<std::string> flags;
+  Limits limits;
+  std::optional<Confinement> confinement;
+
+  BuildStep compile(const std::filesystem::path& source, const std::filesystem::path& object,
+                    Target target) const;
+  // The device half alone, with -G: it keeps the names and the bounds that optimising loses.
+  // Empty if it does not compile.
+  std::string debugPtx(const std::filesystem::path& source) const;
+  // `inputs` are objects and -l and -L flags.
+  BuildStep link(const std::vector<std::string>& inputs, const std::filesystem::path& program,
+                 Target target) const;
+  // Plain g++, without `flags`.
+  BuildStep runCxx(const std::vector<std::string>& arguments) const;
+};
+
+// Rewrites what nvcc's front end, ptxas and the linker print in the form that editors know.
+std::string normalizeDiagnostics(std::string_view output);
+
+}  // namespace gpulab

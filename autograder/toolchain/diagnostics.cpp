@@ -1,0 +1,73 @@
+#include <algorithm>
+#include <cctype>
+#include <span>
+
+#include "autograder/toolchain/compiler.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+using Lines = std::span<const std::string_view>;
+
+bool isNumber(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+// The front end quotes the line, indented by two, and puts a caret under the place.
+std::size_t columnFrom(Lines following) {
+  constexpr std::size_t kIndent = 2;
+  for (const std::string_view line : following) {
+    if (!line.starts_with(' ')) break;
+    if (trimmed(line) == "^") return std::max(line.find('^'), kIndent) - kIndent + 1;
+  }
+  return 1;
+}
+
+// "a.cu(3): warning #177-D: text"
+std::optional<std::string> fromFrontEnd(std::string_view line, Lines following) {
+  const std::size_t close = line.find("): ");
+  const std::size_t open = line.rfind('(', close);
+  if (line.starts_with(' ') || close == line.npos || open == line.npos) return std::nullopt;
+  const std::string_view number = line.substr(open + 1, close - open - 1);
+  const std::string_view rest = line.substr(close + 3);
+  const std::size_t colon = rest.find(": ");
+  if (!isNumber(number) || colon == rest.npos) return std::nullopt;
+  const bool isError = rest.substr(0, colon).contains("rror");
+  return formatted("{}:{}:{}: {}{}", line.substr(0, open), number, columnFrom(following),
+                   isError ? "error" : "warning", rest.substr(colon));
+}
+
+// "ld: a.cu:3:(.text+0x1c): undefined reference to `f()'"
+std::optional<std::string> fromLinker(std::string_view line) {
+  const std::size_t text = std::min(line.find("undefined reference to"), line.find("cannot find -l"));
+  if (line.starts_with(' ') || text == line.npos) return std::nullopt;
+  std::string_view place = line.substr(0, std::min(line.find(":("), text));
+  if (const std::size_t tool = place.find("ld: "); tool != place.npos) place.remove_prefix(tool + 4);
+  if (place.ends_with(": ")) place.remove_suffix(2);
+  const bool hasLine = place.contains(':') && isNumber(place.substr(place.rfind(':') + 1));
+  return formatted("{}error: {}", hasLine ? formatted("{}:1: ", place) : "", line.substr(text));
+}
+
+bool isNoise(std::string_view line) {
+  return line.empty() || line.starts_with("Remark: ") || line.starts_with("collect2: ") ||
+         line.contains(" detected in the compilation of ") || line.contains(": in function `") ||
+         line == "compilation terminated.";
+}
+
+}  // namespace
+
+std::string normalizeDiagnostics(std::string_view output) {
+  const std::vector<std::string_view> lines = splitLines(output);
+  std::string text;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (isNoise(lines[i])) continue;
+    std::optional<std::string> rewritten = fromFrontEnd(lines[i], Lines(lines).subspan(i + 1));
+    if (!rewritten) rewritten = fromLinker(lines[i]);
+    text += rewritten.value_or(replaced(lines[i], ": fatal error: ", ": error: ")) + '\n';
+  }
+  return text;
+}
+
+}  // namespace gpulab

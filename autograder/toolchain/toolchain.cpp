@@ -1,0 +1,136 @@
+#include "autograder/toolchain/toolchain.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <ranges>
+
+#include "autograder/lab/faults.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+fs::path firstExisting(std::initializer_list<fs::path> candidates) {
+  for (const fs::path& candidate : candidates) {
+    if (candidate.is_absolute() && access(candidate.c_str(), F_OK) == 0) return candidate;
+  }
+  return {};
+}
+
+fs::path pinnedPrefix() {
+  const fs::path record = buildFolder() / "lib/toolchain-path";
+  const fs::path recorded = fs::exists(record) ? trimmed(readFile(record)) : "";
+  const fs::path beside = buildFolder().parent_path() / ".toolchain";
+  const fs::path nvcc = firstExisting({recorded / "bin/nvcc", beside / "bin/nvcc"});
+  return nvcc.empty() ? nvcc : fs::canonical(nvcc.parent_path().parent_path());
+}
+
+fs::path findNvcc(const fs::path& pinned) {
+  const std::string chosen = variable("NVCC");
+  if (!chosen.empty()) {
+    const fs::path nvcc = firstExisting({findOnPath(chosen), fs::absolute(chosen)});
+    if (!fs::is_regular_file(nvcc)) {
+      throw MachineFault(formatted("NVCC is `{}`, but there is no such program", chosen));
+    }
+    return fs::canonical(nvcc);
+  }
+  const fs::path nvcc =
+      firstExisting({pinned / "bin/nvcc", findOnPath("nvcc"), "/usr/local/cuda/bin/nvcc"});
+  if (nvcc.empty()) throw MachineFault("found no nvcc: run `make`, or set NVCC to a toolkit's");
+  return fs::canonical(nvcc);
+}
+
+// Both NVIDIA's installers and conda keep headers and libraries under targets/.
+fs::path targetFolder(const fs::path& toolkit) {
+  std::error_code none;
+  for (const fs::directory_entry& target : fs::directory_iterator(toolkit / "targets", none)) {
+    if (fs::exists(target.path() / "include/cuda_runtime.h")) return target;
+  }
+  return toolkit;
+}
+
+std::string versionOf(const fs::path& nvcc) {
+  const Outcome outcome =
+      runProcess({.arguments = {nvcc, "--version"}, .environment = currentEnvironment()});
+  const std::size_t start = outcome.output.find(", V");
+  if (!outcome.succeeded() || start == std::string::npos) {
+    throw MachineFault(formatted("`{} --version` does not answer as nvcc does", nvcc.string()));
+  }
+  return formatted("nvcc {}", splitLines(std::string_view(outcome.output).substr(start + 3))[0]);
+}
+
+Toolchain findToolchain() {
+  Toolchain tools;
+  tools.pinned = pinnedPrefix();
+  tools.nvcc = findNvcc(tools.pinned);
+  const fs::path programs = tools.nvcc.parent_path();
+  tools.cxx = firstExisting({programs / "g++", findOnPath("g++"), tools.pinned / "bin/g++"});
+  if (tools.cxx.empty()) throw MachineFault("found no g++, which nvcc needs");
+  tools.python = firstExisting({tools.pinned / "bin/python", findOnPath("python3")});
+  const fs::path target = targetFolder(programs.parent_path());
+  tools.cudaInclude = target / "include";
+  tools.cudaLibraries = fs::exists(target / "lib64") ? target / "lib64" : target / "lib";
+  tools.version = versionOf(tools.nvcc);
+  return tools;
+}
+
+}  // namespace
+
+const fs::path& buildFolder() {
+  // Test programs live in tests/, beside bin/.
+  static const fs::path kFolder = fs::canonical("/proc/self/exe").parent_path().parent_path();
+  return kFolder;
+}
+
+fs::path cacheFolder() {
+  if (access(buildFolder().c_str(), W_OK) == 0) return buildFolder() / "cache";
+  const fs::path chosen = variable("XDG_CACHE_HOME");
+  return (chosen.empty() ? fs::path(variable("HOME")) / ".cache" : chosen) / "gpulab";
+}
+
+fs::path findOnPath(const std::string& name) {
+  const std::string folders = variable("PATH");
+  for (const auto folder : std::views::split(folders, ':')) {
+    const fs::path program = fs::path(std::string_view(folder)) / name;
+    if (access(program.c_str(), X_OK) == 0) return fs::absolute(program);
+  }
+  return {};
+}
+
+fs::path Toolchain::ccclInclude() const {
+  return fs::exists(cudaInclude / "cccl") ? cudaInclude / "cccl" : cudaInclude;
+}
+
+fs::path Toolchain::boostInclude() const {
+  return pinned.empty() ? "/usr/include" : pinned / "include";
+}
+
+std::vector<fs::path> Toolchain::folders() const {
+  std::vector<fs::path> all{nvcc.parent_path().parent_path(), cxx.parent_path().parent_path()};
+  if (!pinned.empty()) all.push_back(pinned);
+  std::erase(all, "/");
+  return all;
+}
+
+Environment Toolchain::environment(const fs::path& scratch) const {
+  return {{"PATH", formatted("{}:/usr/bin:/bin", cxx.parent_path().string())},
+          {"TMPDIR", scratch},
+          {"HOME", scratch},
+          {"LC_ALL", "C"}};
+}
+
+const Toolchain& toolchain() {
+  static const Toolchain kTools = findToolchain();
+  return kTools;
+}
+
+}  // namespace gpulab
