@@ -73,6 +73,15 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
   return result.append(text);
 }
 
+std::string lowerCase(std::string text) {
+  for (char& character : text) character = static_cast<char>(std::tolower(character & 0xFF));
+  return text;
+}
+
+bool isNameCharacter(char character) {
+  return std::isalnum(character & 0xFF) != 0 || character == '_';
+}
+
 std::string counted(unsigned long long count, std::string_view noun) {
   return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

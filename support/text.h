@@ -11,6 +11,8 @@ std::vector<std::string_view> splitLines(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator);
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+std::string lowerCase(std::string text);  // of ASCII
+bool isNameCharacter(char character);     // as in a C identifier
 // "1 value", "2 values"
 std::string counted(unsigned long long count, std::string_view noun);
 

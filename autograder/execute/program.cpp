@@ -25,8 +25,7 @@ constexpr std::uint64_t kRehearsalInstructions = 3'000'000;
 fs::path objectOf(fs::path source) { return source.replace_extension(".o"); }
 
 std::string extensionFor(const fs::path& file) {
-  std::string extension = file.extension();
-  std::ranges::transform(extension, extension.begin(), ::tolower);
+  std::string extension = lowerCase(file.extension());
   if (extension == ".cu" || extension == ".c") return extension;
   if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") return ".cpp";
   throw std::invalid_argument(

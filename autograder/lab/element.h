@@ -19,6 +19,7 @@ struct Element {
   std::string name() const;  // as NumPy has it: "float32"
   double epsilon() const;    // 0 for an integer
   double smallestNormal() const;
+  bool holds(double value) const;  // rounding aside, if it is floating
 };
 
 inline constexpr Element kFloat64{Element::Kind::floating, 8};

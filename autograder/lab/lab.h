@@ -128,6 +128,7 @@ struct Lab {
   std::filesystem::path studentFile() const;
   std::filesystem::path solutionFolder() const;
   std::filesystem::path solutionFile() const;
+  std::filesystem::path hiddenCasesFile() const;
   std::filesystem::path handoutFile() const;
   std::filesystem::path generatorFile() const;
   std::filesystem::path datasetFolder() const;  // of the committed cases

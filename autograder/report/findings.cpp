@@ -1,7 +1,6 @@
 #include "autograder/report/findings.h"
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "support/format.h"
@@ -16,10 +15,6 @@ struct Span {
   std::size_t begin = 0;
   std::size_t end = 0;
 };
-
-bool isNameCharacter(char character) {
-  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
-}
 
 // "partial", from "race on `partial[128]` in `sum`".
 std::string_view subjectOf(std::string_view message) {

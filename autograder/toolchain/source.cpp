@@ -1,7 +1,6 @@
 #include "autograder/toolchain/source.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "support/files.h"
 #include "support/format.h"
@@ -9,10 +8,6 @@
 
 namespace gpulab {
 namespace {
-
-bool isWordCharacter(char character) {
-  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
-}
 
 // What follows each `mark`, up to one of `ends`.
 std::vector<std::string_view> allAfter(std::string_view text, std::string_view mark,
@@ -28,14 +23,14 @@ std::vector<std::string_view> allAfter(std::string_view text, std::string_view m
 // `before` is a statement up to a '['. "int window" and "float sum = 0, row" declare.
 bool endsInDeclarator(std::string_view before) {
   before = trimmed(before);
-  while (!before.empty() && isWordCharacter(before.back())) before.remove_suffix(1);
+  while (!before.empty() && isNameCharacter(before.back())) before.remove_suffix(1);
   before = trimmed(before);
   const bool inCall = std::ranges::count(before, '(') > std::ranges::count(before, ')');
   if (before.empty() || inCall || before.contains("__shared__") || before.contains("//")) {
     return false;
   }
   if (before.ends_with("return") || before.ends_with("else")) return false;
-  return isWordCharacter(before.back()) || before.ends_with(',') ||
+  return isNameCharacter(before.back()) || before.ends_with(',') ||
          (before.ends_with('*') && !before.contains('=')) ||
          (before.ends_with('>') && before.contains('<'));
 }
@@ -48,7 +43,7 @@ void writeSource(const std::filesystem::path& file, std::string_view name, std::
 
 bool isPlainName(std::string_view name) {
   return std::ranges::all_of(name, [](char character) {
-    return isWordCharacter(character) || std::string_view("./+-").contains(character);
+    return isNameCharacter(character) || std::string_view("./+-").contains(character);
   });
 }
 

@@ -1,6 +1,6 @@
 """Writes datasets for gpulab: `python -m labdata GENERATOR FOLDER`.
 
-FOLDER/request.json lists the cases, and FOLDER/CASE/ gets each one's arrays. An array that is
+FOLDER/.request.json lists the cases, and FOLDER/CASE/ gets each one's arrays. An array that is
 there already came from an existing file.
 """
 
@@ -65,16 +65,14 @@ def write_case(generator: dict[str, Any], request: Request, folder: Path) -> Non
             for array in inputs[-1].values():
                 array.flags.writeable = False
         make_goldens = partial(generator["golden"], case, inputs[-1])
-        wanted = request["goldens"] if request["has_golden"] else []
-        goldens.append(provide(make_goldens, case, wanted, folder))
+        goldens.append(provide(make_goldens, case, request["goldens"], folder))
     save(request["inputs"], inputs, folder)
-    if request["has_golden"]:
-        save(request["goldens"], goldens, folder)
+    save(request["goldens"], goldens, folder)
 
 
 def main(generator_file: str, folder: str) -> None:
     generator = runpy.run_path(generator_file)
-    for request in json.loads(Path(folder, "request.json").read_text()):
+    for request in json.loads(Path(folder, ".request.json").read_text()):
         write_case(generator, request, Path(folder, request["name"]))
 
 

@@ -1,0 +1,109 @@
+#include "autograder/lab/course.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "autograder/lab/digest.h"
+#include "autograder/lab/toml.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path courseAround(fs::path folder) {
+  for (; folder.has_relative_path(); folder = folder.parent_path()) {
+    std::error_code unreadable;
+    if (fs::exists(folder / "course.toml", unreadable)) return folder;
+  }
+  return {};
+}
+
+bool isLabFolder(const std::string& name) {
+  const std::size_t dash = name.find_first_not_of("0123456789");
+  constexpr std::size_t kMostDigits = 4;
+  return dash > 0 && dash <= kMostDigits && dash + 1 < name.size() && name[dash] == '-';
+}
+
+std::string readSeed(const Course& course) {
+  const fs::path file = secretSeedFile(course);
+  const std::string seed(trimmed(readCourseText(file)));
+  if (seed.empty()) throw CourseFault({file}, "the seed is empty: copy the staff's file here again");
+  return seed;
+}
+
+void writeNewSeed(const fs::path& file) {
+  std::string entropy(32, '\0');
+  if (getentropy(entropy.data(), entropy.size()) != 0) throw MachineFault("no random numbers");
+  // The folder keeps it private until its own mode does.
+  const TemporaryFolder staging(file.parent_path() / "generated");
+  writeFile(staging.path() / "seed", sha256(entropy) + '\n');
+  fs::permissions(staging.path() / "seed", fs::perms::owner_read | fs::perms::owner_write);
+  fs::rename(staging.path() / "seed", file);
+}
+
+}  // namespace
+
+std::vector<std::string> Course::labNames() const {
+  std::vector<std::string> names;
+  names.reserve(labFolders.size());
+  for (const std::string& folder : labFolders) names.push_back(folder.substr(folder.find('-') + 1));
+  return names;
+}
+
+Course loadCourse(const fs::path& root) {
+  Course course{.root = fs::weakly_canonical(fs::absolute(root))};
+  const TomlValue settings = readToml(course.file(), 1);
+  course.title = settings.at("title").text();
+  course.leakPenalty = settings.at("leak_penalty").number();
+  std::error_code noLabs;
+  for (const fs::directory_entry& entry : fs::directory_iterator(course.root / "labs", noLabs)) {
+    const std::string name = entry.path().filename();
+    if (entry.is_directory() && isLabFolder(name)) course.labFolders.push_back(name);
+  }
+  std::ranges::sort(course.labFolders, {},
+                    [](const std::string& name) { return std::pair(std::stoi(name), name); });
+  return course;
+}
+
+Course findCourse() {
+  if (const char* chosen = std::getenv("GPULAB_COURSE")) return loadCourse(chosen);
+  fs::path root = courseAround(fs::current_path());
+  if (root.empty()) root = courseAround(fs::canonical("/proc/self/exe").parent_path());
+  if (root.empty()) {
+    throw CourseFault({"course.toml"},
+                      "found no course here or above. Go to one, or set GPULAB_COURSE.");
+  }
+  return loadCourse(root);
+}
+
+fs::path secretSeedFile(const Course& course) { return course.root / "solutions/secret-seed"; }
+
+std::string secretSeed(const Course& course) {
+  const char* chosen = std::getenv("GPULAB_SEED");
+  if (chosen != nullptr && !trimmed(chosen).empty()) return std::string(trimmed(chosen));
+  const fs::path file = secretSeedFile(course);
+  if (!fs::exists(file)) {
+    const FileLock lock(file.parent_path() / "generated/seed.lock");
+    if (!fs::exists(file)) writeNewSeed(file);
+  }
+  return readSeed(course);
+}
+
+void rotateSecretSeed(const Course& course) {
+  const fs::path file = secretSeedFile(course);
+  // Past grades can be reproduced only with the seed that gave them.
+  if (fs::exists(file)) {
+    fs::copy_file(file, formatted("{}.{}", file.string(), fingerprint({readSeed(course)})),
+                  fs::copy_options::skip_existing);
+  }
+  writeNewSeed(file);
+}
+
+std::string seedFingerprint(const Course& course) { return fingerprint({secretSeed(course)}); }
+
+}  // namespace gpulab

@@ -1,0 +1,55 @@
+#include "autograder/lab/element.h"
+
+#include <cmath>
+#include <map>
+
+#include "support/format.h"
+
+namespace gpulab {
+
+std::string Element::name() const {
+  const char* family = isFloating() ? "float" : kind == Kind::signedInteger ? "int" : "uint";
+  return formatted("{}{}", family, 8 * size);
+}
+
+double Element::epsilon() const {
+  if (!isFloating()) return 0;
+  return size == 2 ? 0x1p-10 : size == 4 ? 0x1p-23 : 0x1p-52;
+}
+
+double Element::smallestNormal() const {
+  if (!isFloating()) return 0;
+  return size == 2 ? 0x1p-14 : size == 4 ? 0x1p-126 : 0x1p-1022;
+}
+
+bool Element::holds(double value) const {
+  if (isFloating()) return true;
+  const bool isSigned = kind == Kind::signedInteger;
+  const double end = std::ldexp(1, static_cast<int>(8 * size) - (isSigned ? 1 : 0));
+  return value == std::floor(value) && value < end && value >= (isSigned ? -end : 0);
+}
+
+std::optional<Element> parseElement(std::string_view type) {
+  constexpr auto kSigned = Element::Kind::signedInteger;
+  constexpr auto kUnsigned = Element::Kind::unsignedInteger;
+  constexpr auto kFloating = Element::Kind::floating;
+  static const std::map<std::string_view, Element> kTypes{
+      {"__half", {kFloating, 2}},         {"float", {kFloating, 4}},
+      {"double", {kFloating, 8}},         {"int8_t", {kSigned, 1}},
+      {"signed char", {kSigned, 1}},      {"int16_t", {kSigned, 2}},
+      {"short", {kSigned, 2}},            {"int32_t", {kSigned, 4}},
+      {"int", {kSigned, 4}},              {"int64_t", {kSigned, 8}},
+      {"long", {kSigned, 8}},             {"long long", {kSigned, 8}},
+      {"uint8_t", {kUnsigned, 1}},        {"unsigned char", {kUnsigned, 1}},
+      {"uint16_t", {kUnsigned, 2}},       {"unsigned short", {kUnsigned, 2}},
+      {"uint32_t", {kUnsigned, 4}},       {"unsigned", {kUnsigned, 4}},
+      {"unsigned int", {kUnsigned, 4}},   {"uint64_t", {kUnsigned, 8}},
+      {"size_t", {kUnsigned, 8}},         {"unsigned long", {kUnsigned, 8}},
+      {"unsigned long long", {kUnsigned, 8}},
+  };
+  if (type.starts_with("std::")) type.remove_prefix(5);
+  const auto found = kTypes.find(type);
+  return found == kTypes.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace gpulab

@@ -1,0 +1,33 @@
+#include "autograder/lab/mutants.h"
+
+#include "autograder/lab/reading.h"
+#include "support/format.h"
+
+namespace gpulab {
+namespace {
+
+void applyEdit(const TomlValue& edit, std::string& source) {
+  const std::string& text = edit.allowOnly({"replace", "with"}).at("replace").text();
+  const std::size_t at = source.find(text);
+  if (at == std::string::npos) edit.fail(formatted("the solution has no `{}`", text));
+  if (source.rfind(text) != at) edit.fail(formatted("the solution has `{}` more than once", text));
+  source.replace(at, text.size(), edit.at("with").text());
+}
+
+}  // namespace
+
+std::vector<Mutant> loadMutants(const Lab& lab) {
+  const std::string solution = readCourseText(lab.solutionFile());
+  const TomlValue file = readToml(lab.solutionFolder() / "mutants.toml", 1);
+  std::vector<Mutant> mutants;
+  for (const TomlValue& table : file.allowOnly({"format", "mutant"}).listAt("mutant")) {
+    table.allowOnly({"name", "about", "verdict", "edits"});
+    Mutant mutant{checkedWord(table.at("name").text(), table), table.textAt("about"),
+                  table.at("verdict").text(), solution, table.place};
+    for (const TomlValue& edit : table.at("edits").list()) applyEdit(edit, mutant.source);
+    mutants.push_back(std::move(mutant));
+  }
+  return mutants;
+}
+
+}  // namespace gpulab
