@@ -3,15 +3,14 @@
 #include <algorithm>
 
 #include "autograder/toolchain/toolchain.h"
+#include "support/format.h"
 
 namespace gpulab {
 namespace {
 
-Command deviceCommand(const device::Client& client, const std::optional<Confinement>& confinement,
-                      const Limits& limits) {
+Command deviceCommand(const device::Client& client, const std::optional<Confinement>& confinement) {
   Command command{.arguments = client.deviceArguments(),
                   .output = Output::merge,
-                  .limits = limits,
                   .confinement = confinement};
   command.arguments.insert(command.arguments.begin(), buildFolder() / device::kDeviceProgram);
   for (const int descriptor : client.deviceDescriptors()) {
@@ -29,9 +28,8 @@ bool isSameMistake(const Finding& one, const Finding& other) {
 
 }  // namespace
 
-Emulation::Emulation(device::Options options, const std::optional<Confinement>& confinement,
-                     const Limits& limits)
-    : process_(deviceCommand(client_, confinement, limits)) {
+Emulation::Emulation(device::Options options, const std::optional<Confinement>& confinement)
+    : process_(deviceCommand(client_, confinement)) {
   const Toolchain& tools = toolchain();
   options.libraryFolders.emplace_back("/usr/include");
   options.libraryFolders.push_back(tools.cudaInclude);
@@ -54,9 +52,10 @@ Outcome Emulation::run(Command program, std::chrono::milliseconds patience) {
   return outcome;
 }
 
-const Outcome& Emulation::deviceOutcome() {
+MachineFault Emulation::fault(const device::DeviceError& error) {
   if (!process_.endsWithin(std::chrono::seconds{1})) process_.stop();
-  return process_.wait();
+  const Outcome& outcome = process_.wait();
+  return MachineFault(formatted("the emulator failed ({}): it {}\n{}", error.what(), outcome.reason, outcome.output));
 }
 
 void mergeDebugFindings(std::vector<Finding>& findings, const std::vector<Finding>& debug) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "autograder/lab/faults.h"
 #include "autograder/process/process.h"
 #include "emulator/device/client.h"
 
@@ -15,14 +16,13 @@ namespace gpulab {
 class Emulation {
  public:
   // Throws ProcessError and device::DeviceError.
-  Emulation(device::Options options, const std::optional<Confinement>& confinement,
-            const Limits& limits = {});
+  Emulation(device::Options options, const std::optional<Confinement>& confinement);
 
   device::Client& device() { return client_; }
   // Runs the program to its end, and lets the device finish for up to `patience`.
   Outcome run(Command program, std::chrono::milliseconds patience);
-  // After a DeviceError: how the device process ended.
-  const Outcome& deviceOutcome();
+  // Explains the error by how the device process ended.
+  MachineFault fault(const device::DeviceError& error);
 
  private:
   device::Client client_;

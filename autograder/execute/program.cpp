@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 namespace {
 
 constexpr std::uint64_t kCompilerBytes = 700 << 20;
-constexpr std::uint64_t kRehearsalInstructions = 3'000'000;
+constexpr std::uint64_t kRehearsalInstructions = 1'000'000;
 
 fs::path objectOf(fs::path source) { return source.replace_extension(".o"); }
 
@@ -31,6 +31,10 @@ std::string extensionFor(const fs::path& file) {
   throw std::invalid_argument(
       formatted("{} is not a .cu, .cpp or .c file. A program's own arguments go after `--`.",
                 file.string()));
+}
+
+bool isDeviceLinkFlag(const std::string& flag) {
+  return flag == "-rdc=true" || flag == "--relocatable-device-code=true";
 }
 
 bool needsDeviceLinking(const BuildStep& step) {
@@ -45,18 +49,30 @@ bool ranCodeWithLocalArrays(const device::Report& report) {
   }
   return std::ranges::any_of(linesByFile, [](const auto& entry) {
     const auto& [file, lines] = entry;
-    if (!fs::is_regular_file(file)) return false;
+    if (file.starts_with(toolchain().cudaInclude.string()) || !fs::is_regular_file(file)) return false;
     return declaresLocalArray(decodeText(readFile(file)), *lines.rbegin());
   });
 }
 
-bool benefitsFromRehearsal(const device::Report& report) {
+bool usesTemplateLibraries(const fs::path& unit) {
+  const std::string object = readFile(objectOf(unit));
+  return std::ranges::any_of(deviceSourceFiles(object), [](const std::string& file) {
+    return file.contains("/cub/") || file.contains("/thrust/") || file.contains("/cuda/__") ||
+           file.contains("/cuda/std/") || file.contains("/cooperative_groups") ||
+           file.contains("/boost/");
+  });
+}
+
+// Compiling heavy headers again takes seconds, so that needs a reason.
+bool isWorthRehearsing(const std::vector<fs::path>& units, const device::Report& report) {
+  if (report.launches.empty()) return false;
   const bool wantsNames = std::ranges::any_of(report.findings, [](const Finding& finding) {
     return finding.kind == Finding::Kind::outOfBounds || finding.kind == Finding::Kind::race ||
            finding.kind == Finding::Kind::uninitialized ||
            finding.kind == Finding::Kind::misaligned;
   });
-  return (wantsNames || ranCodeWithLocalArrays(report)) && !whyCannotConfine();
+  return wantsNames || std::ranges::none_of(units, usesTemplateLibraries) ||
+         ranCodeWithLocalArrays(report);
 }
 
 }  // namespace
@@ -72,7 +88,12 @@ void Program::addUnit(const std::string& file) {
   const std::string stem = formatted("unit{}", units_.size());
   const fs::path copy = scratch_.path() / (stem + extensionFor(file));
   aliases_.emplace_back(copy, file);
-  writeSource(copy, isPlainName(file) ? file : copy.string(), decodeText(readFile(file)));
+  const std::string text = decodeText(readFile(file));
+  if (isPlainName(file)) {
+    writeSource(copy, file, text);
+  } else {
+    writeFile(copy, text);
+  }
 
   fs::path folder = fs::absolute(file).parent_path();
   if (!isPlainName(folder.string())) {
@@ -94,6 +115,11 @@ BuildStep Program::build() {
   if (step.succeeded) {
     std::vector<std::string> inputs;
     for (const fs::path& unit : units_) inputs.push_back(objectOf(unit));
+    if (std::ranges::any_of(compiler_.flags, isDeviceLinkFlag)) {
+      const fs::path object = scratch_.path() / "device-link.o";
+      step.diagnostics += compiler_.linkDeviceCode(inputs, object).diagnostics;
+      inputs.push_back(object);
+    }
     inputs.insert(inputs.end(), linkFlags_.begin(), linkFlags_.end());
     const BuildStep link = compiler_.link(inputs, command({}).arguments[0], Target::emulator);
     step = {link.succeeded, step.diagnostics + link.diagnostics};
@@ -131,14 +157,13 @@ ProgramRun Program::run(const std::vector<std::string>& arguments, bool checks) 
     try {
       run.outcome = emulation.run(program, 24h);
       run.report = emulation.device().report();
-    } catch (const device::DeviceError&) {
-      const Outcome& device = emulation.deviceOutcome();
-      throw MachineFault(formatted("the emulator {}\n{}", device.reason, device.output));
+    } catch (const device::DeviceError& error) {
+      throw emulation.fault(error);
     }
   }
   const auto usersName = [&](const std::string& file) { return displayPath(withUsersNames(file)); };
   renameLocations(run.report, usersName);
-  if (checks && benefitsFromRehearsal(run.report)) {
+  if (checks && isWorthRehearsing(units_, run.report) && !whyCannotConfine()) {
     device::Report debug = rehearse(arguments);
     renameLocations(debug, usersName);
     mergeDebugFindings(run.report.findings, debug.findings);
@@ -163,7 +188,7 @@ device::Report Program::rehearse(const std::vector<std::string>& arguments) {
     if (fs::is_regular_file(argument, notAFile)) readOnly.read.push_back(fs::absolute(argument));
   }
   program.confinement = readOnly;
-  program.limits = {.wallTime = 10s, .cpuTime = 2s, .outputBytes = 16 << 20};
+  program.limits = {.wallTime = 10s, .cpuTime = 1s, .outputBytes = 16 << 20};
   try {
     Emulation emulation(options, std::nullopt);
     emulation.run(program, 10s);

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "autograder/lab/faults.h"
+#include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/toolchain.h"
 #include "emulator/device/client.h"
 #include "support/files.h"
@@ -51,7 +52,7 @@ Words nvcc(const Compiler& compiler, Target target) {
     words = words + Words{"-Xcompiler", "-idirafter," + tools.boostInclude().string()};
   }
   const Words forTarget =
-      target == Target::emulator ? device::compileFlags(buildFolder()) : Words{"-arch=native"};
+      target == Target::emulator ? device::compileFlags(buildFolder()) : Words{"-arch=" + findGpu()->architecture};
   return words + forTarget + compiler.flags;
 }
 
@@ -65,6 +66,10 @@ std::string Compiler::debugPtx(const fs::path& source) const {
   const fs::path ptx = fs::path(source).replace_extension(".ptx");
   const Words command = nvcc(*this, Target::emulator) + Words{"-G", "-ptx", source, "-o", ptx};
   return runTool(*this, command).succeeded ? readFile(ptx) : "";
+}
+
+BuildStep Compiler::linkDeviceCode(const Words& objects, const fs::path& object) const {
+  return runTool(*this, nvcc(*this, Target::emulator) + objects + Words{"-w", "-dlink", "-o", object});
 }
 
 BuildStep Compiler::link(const Words& inputs, const fs::path& program, Target target) const {

@@ -31,12 +31,17 @@ struct Compiler {
   // The device half alone, with -G: it keeps the names and the bounds that optimising loses.
   // Empty if it does not compile.
   std::string debugPtx(const std::filesystem::path& source) const;
+  BuildStep linkDeviceCode(const std::vector<std::string>& objects,
+                           const std::filesystem::path& object) const;
   // `inputs` are objects and -l and -L flags.
   BuildStep link(const std::vector<std::string>& inputs, const std::filesystem::path& program,
                  Target target) const;
   // Plain g++, without `flags`.
   BuildStep runCxx(const std::vector<std::string>& arguments) const;
 };
+
+// Whether the linker found no definition of that function.
+bool lacksDefinition(std::string_view diagnostics, std::string_view function);
 
 // Rewrites what nvcc's front end, ptxas and the linker print in the form that editors know.
 std::string normalizeDiagnostics(std::string_view output);

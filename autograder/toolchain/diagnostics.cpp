@@ -50,6 +50,17 @@ std::optional<std::string> fromLinker(std::string_view line) {
   return formatted("{}error: {}", hasLine ? formatted("{}:1: ", place) : "", line.substr(text));
 }
 
+// "error: a.cl:3:5: text", as PoCL has it
+std::optional<std::string> fromOpenCl(std::string_view line) {
+  const std::size_t first = line.find(": ");
+  const std::size_t second = line.find(": ", first + 2);
+  const std::string_view severity = line.substr(0, first);
+  if ((severity != "error" && severity != "warning") || second == line.npos) return std::nullopt;
+  const std::string_view place = line.substr(first + 2, second - first - 2);
+  if (!place.contains(".cl:")) return std::nullopt;
+  return formatted("{}: {}{}", place.substr(0, place.find(" <")), severity, line.substr(second));
+}
+
 bool isNoise(std::string_view line) {
   return line.empty() || line.starts_with("Remark: ") || line.starts_with("collect2: ") ||
          line.contains(" detected in the compilation of ") || line.contains(": in function `") ||
@@ -58,6 +69,10 @@ bool isNoise(std::string_view line) {
 
 }  // namespace
 
+bool lacksDefinition(std::string_view diagnostics, std::string_view function) {
+  return diagnostics.contains(formatted("undefined reference to `{}(", function));
+}
+
 std::string normalizeDiagnostics(std::string_view output) {
   const std::vector<std::string_view> lines = splitLines(output);
   std::string text;
@@ -65,6 +80,7 @@ std::string normalizeDiagnostics(std::string_view output) {
     if (isNoise(lines[i])) continue;
     std::optional<std::string> rewritten = fromFrontEnd(lines[i], Lines(lines).subspan(i + 1));
     if (!rewritten) rewritten = fromLinker(lines[i]);
+    if (!rewritten) rewritten = fromOpenCl(lines[i]);
     text += rewritten.value_or(replaced(lines[i], ": fatal error: ", ": error: ")) + '\n';
   }
   return text;

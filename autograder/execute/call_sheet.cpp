@@ -1,0 +1,134 @@
+#include "autograder/execute/call_sheet.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "autograder/data/values.h"
+#include "support/format.h"
+
+namespace gpulab {
+namespace {
+
+// Enough for the alignment that cudaMalloc promises, and for any OpenCL sub-buffer.
+constexpr std::uint64_t kAlignment = 512;
+constexpr std::uint64_t kLargestGuard = 1 << 20;
+
+std::uint64_t aligned(std::uint64_t bytes) { return (bytes + kAlignment - 1) / kAlignment * kAlignment; }
+
+std::string poison(std::uint64_t size) {
+  std::string bytes(size, '\0');
+  for (std::uint64_t i = 0; i < size; ++i) bytes[i] = kPoison[i % kPoison.size()];
+  return bytes;
+}
+
+template <class T>
+std::string_view bytesOf(std::span<T> items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+}
+
+[[noreturn]] void fail() {
+  throw MachineFault(formatted("cannot share a case's data: {}", std::strerror(errno)));
+}
+
+}  // namespace
+
+CallSheet::CallSheet(const Case& testCase, bool onGpu)
+    : descriptor_(memfd_create("call-sheet", MFD_CLOEXEC)),
+      end_(sizeof header_),
+      header_{.entry = static_cast<std::uint32_t>(testCase.entry),
+              .onGpu = onGpu,
+              .calls = testCase.calls()} {
+  if (descriptor_ < 0) fail();
+}
+
+CallSheet::~CallSheet() { close(descriptor_); }
+
+std::size_t CallSheet::addBuffer(sheet::Memory memory, std::uint64_t size, std::string_view initial,
+                                 bool restored) {
+  const std::uint64_t guard = std::clamp(aligned(size), kAlignment, kLargestGuard);
+  end_ = aligned(end_);
+  buffers_.push_back({memory, restored, end_, guard, size});
+  append(poison(guard));
+  append(initial);
+  append(poison(size - initial.size()));
+  append(poison(guard));
+  return buffers_.size() - 1;
+}
+
+std::size_t CallSheet::addEmulatorBuffer(std::uint64_t address) {
+  buffers_.push_back({.memory = sheet::Memory::emulator, .offset = address});
+  return buffers_.size() - 1;
+}
+
+void CallSheet::passBuffer(std::size_t buffer) { slots_.push_back({.buffer = buffer}); }
+
+void CallSheet::passScalar(Element element, double value) {
+  std::string bytes;
+  appendValue(bytes, element, value);
+  std::memcpy(slots_.emplace_back().value, bytes.data(), bytes.size());
+}
+
+void CallSheet::attachTo(Command& command) {
+  end_ = aligned(end_);
+  header_.slotsPerCall = slots_.size() / header_.calls;
+  header_.slotsOffset = append(bytesOf(std::span(slots_)));
+  header_.buffers = buffers_.size();
+  header_.buffersOffset = append(bytesOf(std::span(buffers_)));
+  write(0, bytesOf(std::span(&header_, 1)));
+  command.descriptors[descriptor_] = descriptor_;
+  command.arguments.insert(command.arguments.begin() + 1, std::to_string(descriptor_));
+}
+
+sheet::Outcome CallSheet::outcome() const {
+  sheet::Outcome outcome;
+  std::memcpy(&outcome, read(0, sizeof outcome).data(), sizeof outcome);
+  return outcome;
+}
+
+std::string CallSheet::contents(std::size_t buffer, std::uint64_t bytes) const {
+  return read(buffers_[buffer].offset + buffers_[buffer].guard, bytes);
+}
+
+std::optional<std::int64_t> CallSheet::overrun(std::size_t index) const {
+  const sheet::Buffer& buffer = buffers_[index];
+  const std::string intact = poison(buffer.guard);
+  for (const std::uint64_t band : {buffer.guard + buffer.size, std::uint64_t{0}}) {
+    const std::string now = read(buffer.offset + band, buffer.guard);
+    const auto changed = std::ranges::mismatch(now, intact).in1;
+    if (changed == now.end()) continue;
+    return static_cast<std::int64_t>(band - buffer.guard) + (changed - now.begin());
+  }
+  return std::nullopt;
+}
+
+std::uint64_t CallSheet::append(std::string_view bytes) {
+  write(end_, bytes);
+  return std::exchange(end_, end_ + bytes.size());
+}
+
+void CallSheet::write(std::uint64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0) fail();
+    bytes.remove_prefix(written);
+    offset += written;
+  }
+}
+
+// Never by a mapping: the runner may have shortened the sheet. What it cut off reads as zeros.
+std::string CallSheet::read(std::uint64_t offset, std::uint64_t size) const {
+  std::string bytes(size, '\0');
+  for (std::uint64_t done = 0; done < size;) {
+    const ssize_t got = pread(descriptor_, &bytes[done], size - done, static_cast<off_t>(offset + done));
+    if (got < 0) fail();
+    if (got == 0) break;
+    done += got;
+  }
+  return bytes;
+}
+
+}  // namespace gpulab

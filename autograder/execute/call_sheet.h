@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "autograder/lab/lab.h"
+#include "autograder/process/process.h"
+#include "autograder/runner/sheet.h"
+
+namespace gpulab {
+
+// What unwritten bytes hold outside the emulator, over and over. As a float or a double it is NaN.
+inline constexpr std::string_view kPoison = "\xA5\xA5\xF5\x7F";
+
+// gpulab's side of a runner's call sheet. Throws MachineFault.
+class CallSheet {
+ public:
+  CallSheet(const Case& testCase, bool onGpu);
+  CallSheet(const CallSheet&) = delete;
+  CallSheet& operator=(const CallSheet&) = delete;
+  ~CallSheet();
+
+  // Each returns the buffer's index. What `initial` leaves out is poisoned.
+  std::size_t addBuffer(sheet::Memory memory, std::uint64_t size, std::string_view initial,
+                        bool restored = false);
+  std::size_t addEmulatorBuffer(std::uint64_t address);
+  // The arguments, call after call.
+  void passBuffer(std::size_t buffer);
+  void passScalar(Element element, double value);
+  // Completes the sheet, and makes it the command's first argument.
+  void attachTo(Command& command);
+
+  // After the run.
+  sheet::Outcome outcome() const;
+  std::string contents(std::size_t buffer, std::uint64_t bytes) const;  // its first
+  // The offset from the buffer's start of an overwritten byte of its guard bands.
+  std::optional<std::int64_t> overrun(std::size_t buffer) const;
+
+ private:
+  std::uint64_t append(std::string_view bytes);
+  void write(std::uint64_t offset, std::string_view bytes) const;
+  std::string read(std::uint64_t offset, std::uint64_t size) const;
+
+  int descriptor_;
+  std::uint64_t end_;
+  sheet::Header header_;
+  std::vector<sheet::Buffer> buffers_;
+  std::vector<sheet::Slot> slots_;
+};
+
+}  // namespace gpulab

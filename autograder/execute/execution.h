@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/data/dataset.h"
+#include "autograder/execute/submission.h"
+#include "autograder/runner/sheet.h"
+#include "emulator/device/report.h"
+
+namespace gpulab {
+
+struct Attempt {
+  // The first limits are tight, so that endless code ends soon; patient ones prove it endless.
+  bool patient = false;
+  bool debug = false;         // from -G PTX
+  bool starveDevice = false;  // so that cudaMalloc fails
+};
+
+// One call's part of one output.
+struct Produced {
+  std::string bytes;  // its checked elements
+  std::vector<bool> unwritten;  // for each of them; empty if all were written
+};
+
+// What one run of one case did.
+struct Execution {
+  Outcome outcome;
+  sheet::Outcome claimed;  // by the runner's word
+  // Outside the emulator it holds only findings, from guard bands and changed inputs.
+  device::Report report;
+  std::map<std::string, std::vector<Produced>> outputs;  // if the calls returned
+  bool undefinedOutput = false;                          // told only in a debug attempt
+
+  bool returned() const { return claimed.stage == sheet::Stage::done; }
+  bool ranOutOfTime() const;
+};
+
+// Throws MachineFault and ProcessError.
+Execution execute(const Submission& submission, const Case& testCase, const Dataset& dataset,
+                  Attempt attempt);
+
+}  // namespace gpulab

@@ -1,0 +1,64 @@
+#include "autograder/execute/limits.h"
+
+#include <algorithm>
+
+#include "autograder/lab/sizes.h"
+#include "autograder/process/resources.h"
+
+namespace gpulab {
+namespace {
+
+constexpr std::uint64_t kMebibyte = 1 << 20;
+
+std::chrono::milliseconds fromSeconds(double seconds) {
+  return std::chrono::milliseconds{static_cast<std::int64_t>(1000 * seconds)};
+}
+
+// Starting a driver or building OpenCL kernels takes host time, and so does waiting for a GPU.
+double hostSeconds(const Submission& submission, const Case& testCase) {
+  const CaseSize size = sizeOf(submission.lab(), testCase);
+  const double forData = 1e-7 * static_cast<double>(size.elements) +
+                         5e-4 * static_cast<double>(testCase.calls());
+  const double base = submission.isEmulated() ? 0.5 : 6 + 2e-8 * static_cast<double>(size.work);
+  return base + forData + submission.lab().extraSeconds;
+}
+
+}  // namespace
+
+Limits hostLimits(const Submission& submission, const Case& testCase, Attempt attempt) {
+  static const std::uint64_t kMachineBytes = usableResources().memoryBytes;
+  const CaseSize size = sizeOf(submission.lab(), testCase);
+  const double seconds = hostSeconds(submission, testCase);
+  const double forEmulating = submission.isEmulated() ? 2e-6 * static_cast<double>(size.work) : 0;
+  const double waiting = 3 * seconds + forEmulating;
+  // A runaway allocation must meet this limit before it meets the machine's.
+  const std::uint64_t room = std::min(
+      (submission.target() == Target::gpu ? 4096 : 1024) * kMebibyte, kMachineBytes / 4 * 3);
+  return {.wallTime = fromSeconds(attempt.patient ? 20 + 10 * waiting : 2 + waiting),
+          .cpuTime = fromSeconds(attempt.patient ? 2 + 2 * seconds : seconds),
+          .memoryBytes = room + 4 * size.bytes,
+          .outputBytes = 16 * kMebibyte,
+          .fileBytes = submission.isEmulated() ? 0 : 256 * kMebibyte,
+          .processes = 256};
+}
+
+device::Options deviceLimits(const Lab& lab, const Case& testCase, Attempt attempt) {
+  const CaseSize size = sizeOf(lab, testCase);
+  device::Options options{.memoryLimit = 256 * kMebibyte + 16 * size.bytes,
+                          .instructionLimit = 2'000'000 + 20 * size.work,
+                          .warpInstructionLimit = 500'000};
+  if (attempt.patient) {
+    options.instructionLimit = 200'000'000 + 1000 * size.work;
+    options.warpInstructionLimit = 10'000'000 + 100 * size.work;
+  }
+  if (attempt.starveDevice) {
+    options.memoryLimit = 1;
+    for (const Argument& buffer : lab.entryOf(testCase).arguments) {
+      if (!buffer.isBuffer() || buffer.memory != Argument::Memory::device) continue;
+      options.memoryLimit += bytesOf(buffer, testCase) * copiesOf(buffer, testCase);
+    }
+  }
+  return options;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,65 @@
+// Runs a student's entry function, linked to the emulator's runtime or to NVIDIA's.
+
+#include <cuda_runtime_api.h>
+
+#include "autograder/runner/runner.h"
+
+namespace gpulab::sheet {
+namespace {
+
+void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  std::fprintf(stderr, "CUDA reports: %s\n", cudaGetErrorString(status));
+  std::exit(EXIT_FAILURE);
+}
+
+struct Cuda {
+  bool onGpu = false;
+
+  Placed place(const Buffer& buffer, char*) {
+    void* base = reinterpret_cast<void*>(buffer.offset);
+    if (buffer.memory == Memory::device) check(cudaMalloc(&base, buffer.extent()));
+    if (buffer.memory == Memory::pinned) check(cudaMallocHost(&base, buffer.extent()));
+    if (buffer.memory == Memory::host) base = std::malloc(buffer.extent());
+    if (base == nullptr) check(cudaErrorMemoryAllocation);
+    return {base, static_cast<char*>(base) + buffer.guard};
+  }
+
+  // Only what the emulator would count as the student's leak.
+  void release(const Buffer& buffer, Placed placed) {
+    if (buffer.memory == Memory::pinned) check(cudaFreeHost(placed.base));
+  }
+
+  void upload(const Buffer& buffer, Placed placed, const char* bytes) {
+    copy(buffer, placed.base, bytes, cudaMemcpyHostToDevice);
+  }
+
+  void download(const Buffer& buffer, Placed placed, char* bytes) {
+    copy(buffer, bytes, placed.base, cudaMemcpyDeviceToHost);
+  }
+
+  void copy(const Buffer& buffer, void* to, const void* from, cudaMemcpyKind direction) {
+    if (buffer.memory == Memory::device) {
+      check(cudaMemcpy(to, from, buffer.extent(), direction));
+    } else if (buffer.memory != Memory::emulator) {
+      std::memcpy(to, from, buffer.extent());
+    }
+  }
+
+  void synchronize() const {
+    // The emulator reports an ignored error itself, with its line, as long as it stays ignored.
+    if (onGpu) check(cudaGetLastError());
+    check(cudaDeviceSynchronize());
+  }
+
+  const void* context() { return nullptr; }
+};
+
+}  // namespace
+}  // namespace gpulab::sheet
+
+int main(int, char** arguments) {
+  gpulab::sheet::Header& header = gpulab::sheet::openSheet(arguments[1]);
+  gpulab::sheet::Cuda cuda{.onGpu = header.onGpu != 0};
+  gpulab::sheet::Runner(header, cuda).run();
+}

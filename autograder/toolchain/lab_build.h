@@ -1,0 +1,34 @@
+#pragma once
+
+// Builds the programs that belong to the course. Each is kept in the cache under a name that
+// derives from its sources, and throws CourseFault or MachineFault.
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "autograder/lab/lab.h"
+#include "autograder/toolchain/compiler.h"
+
+namespace gpulab {
+
+std::filesystem::path runnerObject(std::string_view name);  // "cuda.o"
+std::filesystem::path referenceProgram(const Lab& lab);
+// The lab's host program inside a runner. It builds the student's kernels when it starts.
+std::filesystem::path openClRunner(const Lab& lab);
+
+// What a file of this lab is compiled and linked with.
+std::vector<std::string> compileFlagsOf(const Lab& lab, const std::filesystem::path& courseHeaders);
+std::vector<std::string> linkFlagsOf(const Lab& lab);
+
+// Where PoCL is installed, or will be.
+std::filesystem::path poclPrefix();
+std::string poclVersion();  // "PoCL 7.1"
+// Runs `make opencl` unless the target has all that it needs.
+void installOpenCl(const Course& course, Target target,
+                   const std::function<void(const std::string&)>& progress);
+// Adds what selects the target's OpenCL, with its files in `scratch`.
+void selectOpenCl(Target target, const std::filesystem::path& scratch, Environment& environment);
+
+}  // namespace gpulab
