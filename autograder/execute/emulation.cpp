@@ -58,21 +58,21 @@ MachineFault Emulation::fault(const device::DeviceError& error) {
   return MachineFault(formatted("the emulator failed ({}): it {}\n{}", error.what(), outcome.reason, outcome.output));
 }
 
-void mergeDebugFindings(std::vector<Finding>& findings, const std::vector<Finding>& debug) {
+void mergeDebugFindings(std::vector<Finding>& findings, const std::vector<Finding>& debug,
+                        Finding::Kind hiddenKind) {
   std::vector<Finding> hidden;
   for (const Finding& named : debug) {
     const auto known = std::ranges::find_if(
         findings, [&](const Finding& finding) { return isSameMistake(finding, named); });
     if (known != findings.end()) {
       *known = named;
-    } else if (named.kind == Finding::Kind::outOfBounds) {
+    } else if (named.kind == hiddenKind) {
       hidden.push_back(named);
     }
   }
-  const bool overrunIsKnown =
-      std::ranges::contains(findings, Finding::Kind::outOfBounds, &Finding::kind);
-  // An overrun comes first, since it may be the cause of the rest.
-  if (!overrunIsKnown) findings.insert(findings.begin(), hidden.begin(), hidden.end());
+  if (std::ranges::contains(findings, hiddenKind, &Finding::kind)) return;
+  // They come first, since they may be the cause of the rest.
+  findings.insert(findings.begin(), hidden.begin(), hidden.end());
 }
 
 void renameLocations(device::Report& report,

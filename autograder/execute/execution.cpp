@@ -105,7 +105,7 @@ class CaseBuffers {
     const device::BufferContents contents = device_->read(buffer.address);
     const std::uint64_t bytes = checkedBytes(*buffer.argument);
     const unsigned size = buffer.argument->element.size;
-    Produced produced{{reinterpret_cast<const char*>(contents.bytes.data()), bytes}};
+    Produced produced{{reinterpret_cast<const char*>(contents.bytes.data()), bytes}, {}, true};
     for (const auto [begin, end] : contents.unwritten) {
       produced.unwritten.resize(bytes / size);
       for (std::uint64_t at = begin; at < std::min(end, bytes); ++at) produced.unwritten[at / size] = true;
@@ -186,9 +186,10 @@ bool Execution::ranOutOfTime() const {
 
 Execution execute(const Submission& submission, const Case& testCase, const Dataset& dataset,
                   Attempt attempt) {
-  const TemporaryFolder scratch(submission.folder());
+  const ScratchFolder scratch;
   Command command = submission.command(scratch.path());
   command.limits = hostLimits(submission, testCase, attempt);
+  if (attempt.buildOnly) command.arguments.emplace_back("--build-only");
   if (!submission.isEmulated()) return runNatively(submission, testCase, dataset, command);
 
   device::Options options = deviceLimits(submission.lab(), testCase, attempt);

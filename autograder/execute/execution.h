@@ -17,6 +17,7 @@ struct Attempt {
   // The first limits are tight, so that endless code ends soon; patient ones prove it endless.
   bool patient = false;
   bool debug = false;         // from -G PTX
+  bool buildOnly = false;     // of OpenCL kernels
   bool starveDevice = false;  // so that cudaMalloc fails
 };
 
@@ -24,6 +25,7 @@ struct Attempt {
 struct Produced {
   std::string bytes;  // its checked elements
   std::vector<bool> unwritten;  // for each of them; empty if all were written
+  bool isCertain = false;       // of those: poison might also be a result
 };
 
 // What one run of one case did.

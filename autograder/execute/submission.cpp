@@ -5,6 +5,7 @@
 #include "autograder/toolchain/lab_build.h"
 #include "autograder/toolchain/source.h"
 #include "autograder/toolchain/toolchain.h"
+#include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -23,25 +24,27 @@ constexpr Limits kCompilerLimits{.wallTime = 10min,
 
 }  // namespace
 
-Submission::Submission(const Lab& lab, const std::string& source, Target target, bool confined,
-                       const fs::path& scratch)
-    : lab_(lab), target_(target), confined_(confined), folder_(scratch) {
+Submission::Submission(const Lab& lab, const std::string& source, Target target,
+                       std::optional<std::vector<fs::path>> secrets)
+    : lab_(lab), target_(target), secrets_(std::move(secrets)) {
   const fs::path file = buildPlace() / lab.fileName();
   if (lab.language == Lab::Language::opencl) {
     writeSource(file, lab.fileName(), source);  // OpenCL compilers get the text with no name.
+    fs::create_directory(kernelCache());
     return;
   }
   writeFile(file, source);
-  // Neither path then reaches nvcc's shell, wherever the course is kept.
+  // The course's path then never reaches nvcc's shell.
   fs::copy(lab.course.includeFolder(), buildPlace(), fs::copy_options::recursive);
 }
 
 std::optional<Confinement> Submission::confinement(const fs::path& writable) const {
-  if (!confined_) return std::nullopt;
+  if (!secrets_) return std::nullopt;
   const fs::path& root = lab_.course.root;
   Confinement confinement{.execute = toolchain().folders(),
                           .write = {writable},
                           .secrets = {root / "solutions", root / "data", root / ".git", cacheFolder()}};
+  confinement.secrets.insert(confinement.secrets.end(), secrets_->begin(), secrets_->end());
   for (const char* part : {"lib", "libexec", "include"}) {
     if (fs::exists(buildFolder() / part)) confinement.execute.push_back(buildFolder() / part);
   }
@@ -124,6 +127,9 @@ Command Submission::command(const fs::path& scratch) const {
   if (lab_.language == Lab::Language::opencl) {
     command.arguments.push_back(buildPlace() / lab_.fileName());
     selectOpenCl(target_, scratch, command.environment);
+    // The cases share one build of the kernels.
+    command.environment["POCL_CACHE_DIR"] = kernelCache();
+    if (command.confinement) command.confinement->write.push_back(kernelCache());
   }
   if (command.confinement) {
     command.confinement->gpu = target_ == Target::gpu;

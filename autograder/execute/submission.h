@@ -6,16 +6,17 @@
 #include <vector>
 
 #include "autograder/lab/lab.h"
+#include "autograder/process/scratch.h"
 #include "autograder/toolchain/compiler.h"
-#include "support/files.h"
 
 namespace gpulab {
 
 // One student's file, built into a runner for one target, in a folder of its own.
 class Submission {
  public:
-  Submission(const Lab& lab, const std::string& source, Target target, bool confined,
-             const std::filesystem::path& scratch);
+  // With `secrets`, all that it runs is confined, and they are hidden beside the course's own.
+  Submission(const Lab& lab, const std::string& source, Target target,
+             std::optional<std::vector<std::filesystem::path>> secrets);
 
   // These two may run at the same time.
   BuildStep build();
@@ -24,7 +25,6 @@ class Submission {
   const Lab& lab() const { return lab_; }
   Target target() const { return target_; }
   bool isEmulated() const { return target_ == Target::emulator && lab_.language == Lab::Language::cuda; }
-  const std::filesystem::path& folder() const { return folder_.path(); }
   std::string debugPtx() const;  // empty if there is none that fits the runner
   std::vector<std::string> deviceSourceFiles() const;
   // The lab's file name for our copy of the file; otherwise the name as it is.
@@ -34,15 +34,16 @@ class Submission {
   Command command(const std::filesystem::path& scratch) const;
 
  private:
-  std::filesystem::path buildPlace() const { return folder_.path() / "build"; }
+  const std::filesystem::path& buildPlace() const { return folder_.path(); }
+  std::filesystem::path kernelCache() const { return folder_.path() / "kernels"; }
   std::optional<Confinement> confinement(const std::filesystem::path& writable) const;
   Compiler compiler() const;
   BuildStep link();
 
   const Lab& lab_;
   Target target_;
-  bool confined_;
-  TemporaryFolder folder_;
+  std::optional<std::vector<std::filesystem::path>> secrets_;
+  ScratchFolder folder_;
   std::filesystem::path program_;
   std::string object_;
   std::string debugPtx_;

@@ -28,11 +28,12 @@ struct GradeOptions {
   DeviceChoice device = DeviceChoice::emulator;
   Sandbox sandbox = Sandbox::required;
   unsigned jobs = 1;              // compilers or cases at once, for one file
-  std::filesystem::path scratch;  // each file gets a folder in it; empty for the system's
+  // Folders to hide from student code beside the course's own, such as the other submissions.
+  // Scratch folders go in $TMPDIR.
+  std::vector<std::filesystem::path> secrets;
   std::vector<std::string> onlyCases;  // all if empty
   bool gradeUntouched = false;         // build and run a skeleton, rather than say `not-started`
   bool stopAtFirstFailure = false;     // the later cases are `skipped`
-  std::filesystem::path pictureFolder;  // where a lab's pictures go; none if empty
   // Told of slow first-time work: "generating 9 datasets of reduction".
   std::function<void(const std::string&)> progress;
 };

@@ -3,6 +3,7 @@
 // What grading one file found. Only the staff's forms of it may show a hidden case's details.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -44,6 +45,16 @@ struct Mismatch {
   std::vector<std::string> map;  // of a matrix or image: rows of '.' (right) and 'x' (wrong)
 };
 
+// Three bytes a pixel, row after row.
+struct Picture {
+  std::string output;
+  std::uint64_t width = 0;
+  std::uint64_t height = 0;
+  std::string got;
+  std::string expected;
+  std::string difference;  // red where they differ
+};
+
 struct Timing {
   double milliseconds = 0;  // of one call
   double referenceMilliseconds = 0;
@@ -60,10 +71,11 @@ struct CaseResult {
     crashed,
     overLimit,  // of time, memory or output
     unsupported,
-    skipped,  // after several cases that never ended
+    skipped,  // by GradeOptions::stopAtFirstFailure
   };
 
   std::string name;
+  std::string about;
   std::string arguments;  // "rows = 3, cols = 5"
   bool hidden = false;
   Outcome outcome = Outcome::skipped;
@@ -73,7 +85,7 @@ struct CaseResult {
   std::vector<Mismatch> mismatches;
   std::vector<Finding> findings;
   std::string output;  // the start of what the student's code printed
-  std::vector<std::string> pictures;  // files written
+  std::vector<Picture> pictures;
   std::optional<Timing> timing;       // on a GPU
 
   bool passed() const { return outcome == Outcome::passed; }
@@ -107,6 +119,7 @@ struct LabResult {
   Status status = Status::machineFault;
   double score = 0;
   double maxScore = 0;
+  bool isPartial = false;  // only chosen cases ran, so the score is not the lab's
   // Why it is not started or has no score, or the compiler's `file:line:col: error:` lines.
   std::string message;
   std::string warnings;  // the compiler's
@@ -114,8 +127,9 @@ struct LabResult {
   std::vector<CaseResult> cases;  // smallest first, public before hidden
   std::vector<BudgetResult> budgets;
   std::vector<BrokenRule> brokenRules;
-  std::string gpu;                   // its name, if one ran the cases as advice
-  std::vector<CaseResult> gpuCases;  // never scored
+  std::string gpu;                   // its name, if one was used
+  std::vector<CaseResult> gpuCases;  // with their times and the large cases, as advice
+  std::string gpuProblem;            // why there are none
   std::vector<LineProfile> lines;    // of the largest public case that ran
 
   std::string device;  // the one that gave the score
@@ -124,6 +138,7 @@ struct LabResult {
   std::string seedFingerprint;  // if hidden cases ran
   std::string file;             // the student's, as locations name it
   std::string source;           // its text, in UTF-8
+  std::map<std::string, std::string> runTimeSources;  // that it gave NVRTC, in public cases
 
   bool isGraded() const { return status < Status::unsupported; }
 };

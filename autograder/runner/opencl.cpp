@@ -1,4 +1,5 @@
 // Runs an OpenCL lab's host program on the kernels in the file that its second argument names.
+// With a third, it only builds them.
 
 #include "labs/include/opencl.h"
 
@@ -43,9 +44,13 @@ struct Device {
 }  // namespace
 }  // namespace gpulab::sheet
 
-int main(int, char** arguments) {
+int main(int count, char** arguments) {
   gpulab::sheet::Header& header = gpulab::sheet::openSheet(arguments[1]);
-  gpulab::sheet::Device device{
-      openDevice(arguments[2], header.onGpu != 0 ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU)};
+  OpenCl cl = openQueue(header.onGpu != 0 ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
+  header.outcome.stage = gpulab::sheet::Stage::compiling;
+  cl.program = buildProgram(cl.context, cl.device, arguments[2]);
+  if (count > 3) return 0;
+  header.outcome.stage = gpulab::sheet::Stage::settingUp;
+  gpulab::sheet::Device device{cl};
   gpulab::sheet::Runner(header, device).run();
 }

@@ -28,7 +28,7 @@ struct Slot {
   unsigned char value[8] = {};
 };
 
-enum class Stage : std::uint32_t { starting, settingUp, calling, done };
+enum class Stage : std::uint32_t { starting, settingUp, compiling, calling, done };
 
 struct Outcome {
   Stage stage = Stage::starting;

@@ -23,9 +23,6 @@ struct OpenCl {
   cl_program program;
 };
 
-inline constexpr int kNoOpenClDevice = 78;  // exit statuses
-inline constexpr int kOpenClBuildFailed = 79;
-
 // The first device of that type on any platform, or null.
 inline cl_device_id findDevice(cl_device_type type) {
   constexpr cl_uint kMostPlatforms = 16;
@@ -45,7 +42,7 @@ inline cl_program buildProgram(cl_context context, cl_device_id device, const ch
   size_t capacity = 0;
   if (stream == nullptr || getdelim(&source, &capacity, '\0', stream) < 0) {
     fprintf(stderr, "%s: error: cannot read any kernel from this file\n", file);
-    exit(kOpenClBuildFailed);
+    exit(EXIT_FAILURE);
   }
   fclose(stream);
 
@@ -61,23 +58,29 @@ inline cl_program buildProgram(cl_context context, cl_device_id device, const ch
   char* log = static_cast<char*>(calloc(size + 1, 1));
   CL_CHECK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, nullptr));
   printf("%s\n", log);
-  exit(kOpenClBuildFailed);
+  exit(EXIT_FAILURE);
 }
 
-// Builds the kernels in `file` for a GPU or, if there is none, for any other device of that type.
-inline OpenCl openDevice(const char* file, cl_device_type type = CL_DEVICE_TYPE_ALL) {
+// On a GPU or, if there is none, on any other device of that type.
+inline OpenCl openQueue(cl_device_type type) {
   OpenCl cl{};
   if (type & CL_DEVICE_TYPE_GPU) cl.device = findDevice(CL_DEVICE_TYPE_GPU);
   if (cl.device == nullptr) cl.device = findDevice(type);
   if (cl.device == nullptr) {
     fprintf(stderr, "error: found no OpenCL device\n");
-    exit(kNoOpenClDevice);
+    exit(EXIT_FAILURE);
   }
   cl_int status = CL_SUCCESS;
   cl.context = clCreateContext(nullptr, 1, &cl.device, nullptr, nullptr, &status);
   CL_CHECK(status);
   cl.queue = clCreateCommandQueue(cl.context, cl.device, 0, &status);
   CL_CHECK(status);
+  return cl;
+}
+
+// Builds the kernels in `file` for the best device there is.
+inline OpenCl openDevice(const char* file) {
+  OpenCl cl = openQueue(CL_DEVICE_TYPE_ALL);
   cl.program = buildProgram(cl.context, cl.device, file);
   return cl;
 }

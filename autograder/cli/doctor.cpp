@@ -1,0 +1,94 @@
+#include "autograder/cli/command.h"
+#include "autograder/cli/student.h"
+#include "autograder/execute/emulation.h"
+#include "autograder/process/resources.h"
+#include "autograder/report/style.h"
+#include "autograder/toolchain/gpu.h"
+#include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/toolchain.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+// Each says what it found, or throws with the way to mend it.
+
+std::string checkCourse() {
+  const Course course = findCourse();
+  for (const std::string& name : course.labNames()) loadLab(course, name);
+  return formatted("{} in {}", counted(course.labFolders.size(), "lab"), course.root.string());
+}
+
+std::string checkCompiler() {
+  const Toolchain& tools = toolchain();
+  const bool isPinned = tools.nvcc == tools.pinned / "bin/nvcc";
+  return formatted("{} at {}{}", tools.version, tools.nvcc.string(),
+                   isPinned ? "" : ". It is not the pinned one, so budgets may score differently.");
+}
+
+std::string checkEmulator() {
+  try {
+    Emulation emulation({}, std::nullopt);
+    emulation.device().allocate({.name = "probe", .size = 1});
+  } catch (const std::runtime_error& error) {
+    throw MachineFault(formatted("{}. Run `make`.", error.what()));
+  }
+  return "works, and gives the score";
+}
+
+std::string checkPython() {
+  const std::filesystem::path& python = toolchain().python;
+  const Command command{.arguments = {python, "-c", "import numpy, scipy"}, .environment = currentEnvironment()};
+  if (python.empty() || !runProcess(command).succeeded()) {
+    throw MachineFault("large datasets need Python with NumPy and SciPy. Run `make`.");
+  }
+  return python.string() + ", with NumPy and SciPy";
+}
+
+std::string checkGpu() {
+  return findGpu() ? findGpu()->name + ", which adds times and large cases" : "none, and none is needed";
+}
+
+std::string checkOpenCl() {
+  return poclVersion().empty() ? "installed on first need; `make opencl` does it now" : poclVersion();
+}
+
+std::string checkSandbox() {
+  const std::optional<std::string> obstacle = whyCannotConfine();
+  return obstacle ? "none, which `test` can do without but `grade` cannot: " + *obstacle : "works";
+}
+
+std::string checkResources() {
+  const Resources resources = usableResources();
+  return formatted("{:.3} cores, {} MiB of memory", resources.cores, resources.memoryBytes >> 20);
+}
+
+class DoctorCommand final : public Subcommand {
+ public:
+  void declare(Arguments&) override {}
+
+  int run() override {
+    const std::pair<const char*, std::string (*)()> checks[]{
+        {"course", checkCourse}, {"compiler", checkCompiler}, {"emulator", checkEmulator},
+        {"Python", checkPython}, {"GPU", checkGpu},           {"OpenCL", checkOpenCl},
+        {"sandbox", checkSandbox}, {"machine", checkResources}};
+    const Style style = styleFor(stdout);
+    int status = 0;
+    for (const auto& [name, check] : checks) {
+      try {
+        show(formatted("{}  {:<9} {}\n", style.good("  ok"), name, printable(check())));
+      } catch (const std::runtime_error& error) {
+        show(formatted("{}  {:<9} {}\n", style.bad("FAIL"), name, printable(error.what())));
+        status = kExitFault;
+      }
+    }
+    return status;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> doctorCommand() { return std::make_unique<DoctorCommand>(); }
+
+}  // namespace gpulab

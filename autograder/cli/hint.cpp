@@ -1,0 +1,41 @@
+#include <algorithm>
+
+#include "autograder/cli/command.h"
+#include "autograder/cli/student.h"
+#include "autograder/toolchain/toolchain.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+class HintCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("LAB", labName_, "The lab; by default that of this folder");
+  }
+
+  int run() override {
+    const Lab lab = chosenLab(labName_);
+    // One mark for each hint given.
+    const std::filesystem::path tally = cacheFolder() / "hints" / lab.name;
+    const std::size_t seen = std::filesystem::exists(tally) ? readFile(tally).size() : 0;
+    const std::size_t count = std::min(seen + 1, lab.hints.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      show(formatted("Hint {} of {}\n{}\n", i + 1, lab.hints.size(), wrapped(trimmed(lab.hints[i]), "  ")));
+    }
+    show(count < lab.hints.size() ? "Ask again for the next.\n" : "There are no more hints.\n");
+    writeFile(tally, std::string(count, '|'));
+    return 0;
+  }
+
+ private:
+  std::string labName_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> hintCommand() { return std::make_unique<HintCommand>(); }
+
+}  // namespace gpulab

@@ -1,0 +1,124 @@
+// Programs that a student builds from a lab's files and runs unscored.
+
+#include "autograder/cli/command.h"
+#include "autograder/cli/student.h"
+#include "autograder/report/program.h"
+#include "autograder/toolchain/glue.h"
+#include "autograder/toolchain/gpu.h"
+#include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/toolchain.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+using Words = std::vector<std::string>;
+
+// One lab's files, with the flags and the generated header that they need.
+class LabProgram {
+ public:
+  explicit LabProgram(const Lab& lab)
+      : lab_(lab), compileFlags_(compileFlagsOf(lab, scratch_.path())), linkFlags_(linkFlagsOf(lab)) {
+    fs::copy(lab.course.includeFolder(), scratch_.path(), fs::copy_options::recursive);
+    writeFile(scratch_.path() / "entries.h", entriesHeader(lab));
+  }
+
+  void add(const fs::path& file) { files_.push_back(displayPath(file)); }
+
+  void addCatch2() {
+    if (!toolchain().pinned.empty()) linkFlags_.push_back("-L" + (toolchain().pinned / "lib").string());
+    linkFlags_.insert(linkFlags_.end(), {"-lCatch2Main", "-lCatch2"});
+  }
+
+  int runOnEmulator(const Words& arguments) const {
+    Program program(files_, compileFlags_, linkFlags_);
+    return wasBuilt(program.build()) ? printProgramRun(program.run(arguments, true), false) : kExitFailed;
+  }
+
+  int runOnOpenCl(const fs::path& kernels, Words arguments) const {
+    const Target target = findGpu() ? Target::gpu : Target::emulator;
+    installOpenCl(lab_.course, target, interactiveOptions().progress);
+    const fs::path program = scratch_.path() / lab_.name;
+    // The kernels' path reaches the program through the environment, whatever is in it.
+    Words command{"-std=c++20", "-O2", "-o", program, "-DKERNEL_FILE=getenv(\"KERNEL_FILE\")"};
+    for (const Words* part : {&compileFlags_, &files_, &linkFlags_}) {
+      command.insert(command.end(), part->begin(), part->end());
+    }
+    if (!wasBuilt(Compiler{.scratch = scratch_.path()}.runCxx(command))) return kExitFailed;
+    arguments.insert(arguments.begin(), program);
+    Command run{.arguments = arguments, .environment = currentEnvironment(), .output = Output::passThrough};
+    run.environment["KERNEL_FILE"] = kernels;
+    selectOpenCl(target, scratch_.path(), run.environment);
+    return printProgramRun({.outcome = runProcess(run)}, false);
+  }
+
+ private:
+  static bool wasBuilt(const BuildStep& step) {
+    std::fputs(printable(step.diagnostics).c_str(), stderr);
+    return step.succeeded;
+  }
+
+  const Lab& lab_;
+  ScratchFolder scratch_;
+  Words compileFlags_;
+  Words linkFlags_;
+  Words files_;
+};
+
+class LabProgramCommand : public Subcommand {
+ public:
+  void declare(Arguments& arguments) final {
+    arguments.option("LAB", labName_, "The lab; by default that of this folder");
+    arguments.option("--file", file_, "Use this file in place of the student's");
+    arguments.passThrough(programArguments_);
+  }
+
+ protected:
+  fs::path studentFile(const Lab& lab) const { return file_.empty() ? lab.studentFile() : fs::path(file_); }
+
+  std::string labName_;
+  std::string file_;
+  Words programArguments_;
+};
+
+class MyTestsCommand final : public LabProgramCommand {
+ public:
+  int run() override {
+    const Lab lab = chosenLab(labName_);
+    LabProgram program(lab);
+    program.addCatch2();
+    program.add(lab.folder() / "reference.cpp");
+    if (lab.language == Lab::Language::opencl) {
+      program.add(lab.folder() / "tests.cpp");
+      program.add(lab.folder() / "host.cpp");
+      return program.runOnOpenCl(studentFile(lab), programArguments_);
+    }
+    program.add(lab.folder() / "tests.cu");
+    program.add(studentFile(lab));
+    return program.runOnEmulator(programArguments_);
+  }
+};
+
+class StandaloneCommand final : public LabProgramCommand {
+ public:
+  int run() override {
+    const Lab lab = chosenLab(labName_);
+    if (lab.language != Lab::Language::opencl || !fs::exists(lab.folder() / "main.cpp")) {
+      throw std::invalid_argument(formatted("{} has no stand-alone program", lab.name));
+    }
+    LabProgram program(lab);
+    program.add(lab.folder() / "main.cpp");
+    program.add(lab.folder() / "host.cpp");
+    return program.runOnOpenCl(studentFile(lab), programArguments_);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> myTestsCommand() { return std::make_unique<MyTestsCommand>(); }
+std::unique_ptr<Subcommand> standaloneCommand() { return std::make_unique<StandaloneCommand>(); }
+
+}  // namespace gpulab

@@ -1,0 +1,120 @@
+#include "autograder/judge/answers.h"
+
+#include <algorithm>
+
+#include "support/format.h"
+
+namespace gpulab {
+namespace {
+
+// Grey becomes three equal channels.
+std::string pixelsOf(Values values, bool isColor, double scale) {
+  std::string pixels;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double level = std::fmin(std::fmax(values[i] * scale, 0), 255);
+    pixels.append(isColor ? 1 : 3, static_cast<char>(std::lround(level)));
+  }
+  return pixels;
+}
+
+}  // namespace
+
+Answers::Answers(const Lab& lab, const Case& testCase, const std::filesystem::path& referenceProgram)
+    : lab_(lab),
+      case_(testCase),
+      dataset_(loadDataset(lab, testCase)),
+      reference_(runReference(lab, referenceProgram, testCase, dataset_)) {
+  for (const Argument& output : lab.entryOf(testCase).arguments) {
+    if (output.isOutput() && testCase.hasGolden) checkAgreement(output);
+  }
+}
+
+Expectation Answers::fromReference(const Argument& output, const Bound& bound,
+                                   std::size_t call) const {
+  const Values values{referenceElement(output), reference_.outputs.at(output.name)};
+  Values magnitudes{kFloat64};
+  if (hasMagnitudes(output)) magnitudes.bytes = reference_.magnitudes.at(output.name);
+  return {values.part(call, case_.calls()), magnitudes.part(call, case_.calls()), bound};
+}
+
+Values Answers::golden(const Argument& output, std::size_t call) const {
+  return Values{output.element, dataset_.goldens.at(output.name)}.part(call, case_.calls());
+}
+
+void Answers::checkAgreement(const Argument& output) const {
+  const Bound bound = boundOf(output, case_);
+  for (std::size_t call = 0; call < case_.calls(); ++call) {
+    const Expectation reference = fromReference(output, bound, call);
+    const Values stored = golden(output, call);
+    for (std::size_t i = 0; i < stored.size(); ++i) {
+      if (reference.accepts(stored, i)) continue;
+      throw CourseFault(case_.place,
+                        formatted("in case {}, the CPU reference and the golden output disagree: "
+                                  "element {} of `{}`{} is {} in one and {} in the other",
+                                  case_.name, i, output.name,
+                                  case_.sweep ? formatted(" in call {}", call) : "",
+                                  reference.values.text(i), stored.text(i)));
+    }
+  }
+}
+
+std::optional<WrongOutput> Answers::findWrong(const Argument& output, const Bound& bound,
+                                              std::size_t call, const Produced& produced) const {
+  const Values got{output.element, produced.bytes};
+  const Expectation reference = fromReference(output, bound, call);
+  std::vector<bool> wrong(got.size());
+  reference.markWrong(got, wrong);
+  if (case_.hasGolden) {
+    Expectation{golden(output, call), reference.magnitudes, boundForGolden(bound, output.element)}
+        .markWrong(got, wrong);
+  }
+  // Memory that nothing wrote can hold the right value by luck.
+  for (std::size_t i = 0; produced.isCertain && i < produced.unwritten.size(); ++i) {
+    if (produced.unwritten[i]) wrong[i] = true;
+  }
+  if (!std::ranges::contains(wrong, true)) return std::nullopt;
+  return WrongOutput{output.name, checkedShapeOf(output, case_), got, reference, std::move(wrong),
+                     produced.unwritten};
+}
+
+std::vector<Mismatch> Answers::judge(const Execution& execution) const {
+  std::vector<Mismatch> mismatches;
+  for (const Argument& output : lab_.entryOf(case_).arguments) {
+    if (!output.isOutput() || !execution.returned()) continue;
+    const Bound bound = boundOf(output, case_);
+    const std::vector<Produced>& calls = execution.outputs.at(output.name);
+    std::size_t wrongCalls = 0;
+    for (std::size_t call = 0; call < calls.size(); ++call) {
+      const std::optional<WrongOutput> wrong = findWrong(output, bound, call, calls[call]);
+      if (!wrong || ++wrongCalls > 1) continue;
+      mismatches.push_back(describeMismatch(*wrong));
+      if (!case_.sweep) continue;
+      mismatches.back().call = formatted("{} = {}", case_.sweep->name, numberText(case_.sweep->values[call]));
+    }
+    if (wrongCalls > 1) mismatches.back().call += formatted(" (first of {} wrong calls)", wrongCalls);
+  }
+  return mismatches;
+}
+
+std::vector<Picture> Answers::pictures(const Execution& execution) const {
+  std::vector<Picture> pictures;
+  for (const Argument& output : lab_.entryOf(case_).arguments) {
+    if (!output.picture || !execution.returned()) continue;
+    const Shape shape = shapeOf(output, case_);
+    const bool isColor = shape.size() == 3 && shape[2] == 3;
+    if (countOf(shape) != shape[0] * shape[1] * (isColor ? 3 : 1)) continue;
+    const Values got{output.element, execution.outputs.at(output.name)[0].bytes};
+    const Expectation expected = fromReference(output, boundOf(output, case_), 0);
+    const double scale = output.element.isFloating() ? 255 : 1;
+    Picture picture{output.name, shape[1], shape[0], pixelsOf(got, isColor, scale),
+                    pixelsOf(expected.values, isColor, scale),
+                    std::string(3 * shape[0] * shape[1], '\0')};
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      if (!expected.accepts(got, i)) picture.difference[isColor ? i / 3 * 3 : i * 3] = '\xFF';
+    }
+    pictures.push_back(std::move(picture));
+  }
+  return pictures;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "autograder/execute/execution.h"
+#include "autograder/execute/reference.h"
+#include "autograder/judge/mismatch.h"
+
+namespace gpulab {
+
+// One case's inputs, and the two independent sets of results that outputs must match.
+class Answers {
+ public:
+  // Throws CourseFault if the two disagree.
+  Answers(const Lab& lab, const Case& testCase, const std::filesystem::path& referenceProgram);
+
+  const Dataset& dataset() const { return dataset_; }
+  double referenceMilliseconds() const { return reference_.milliseconds; }
+
+  // One for each output that is wrong.
+  std::vector<Mismatch> judge(const Execution& execution) const;
+  // Of the outputs that are pictures.
+  std::vector<Picture> pictures(const Execution& execution) const;
+
+ private:
+  Expectation fromReference(const Argument& output, const Bound& bound, std::size_t call) const;
+  Values golden(const Argument& output, std::size_t call) const;
+  std::optional<WrongOutput> findWrong(const Argument& output, const Bound& bound, std::size_t call,
+                                       const Produced& produced) const;
+  void checkAgreement(const Argument& output) const;
+
+  const Lab& lab_;
+  const Case& case_;
+  Dataset dataset_;
+  ReferenceResults reference_;
+};
+
+}  // namespace gpulab

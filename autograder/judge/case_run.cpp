@@ -1,0 +1,201 @@
+#include "autograder/judge/case_run.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <shared_mutex>
+
+#include "autograder/execute/emulation.h"
+#include "support/format.h"
+#include "support/parallel.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+using Verdict = CaseResult::Outcome;
+
+constexpr std::size_t kOutputKept = 4096;
+
+// Every case in this process holds it shared, and one that is retried alone holds it whole.
+class Solitude {
+ public:
+  std::shared_lock<std::shared_mutex> share() {
+    const std::scoped_lock inTurn(queue_);
+    return std::shared_lock(cases_);
+  }
+  std::unique_lock<std::shared_mutex> own() {
+    const std::scoped_lock inTurn(queue_);
+    return std::unique_lock(cases_);
+  }
+
+ private:
+  std::mutex queue_;  // so that a stream of sharers cannot starve an owner
+  std::shared_mutex cases_;
+};
+
+Solitude solitude;
+
+std::string mismatchReason(const Mismatch& mismatch) {
+  if (mismatch.total == 1) return formatted("`{}` is wrong", mismatch.output);
+  return formatted("{} of {} values of `{}` {} wrong", mismatch.wrong, mismatch.total,
+                   mismatch.output, mismatch.wrong == 1 ? "is" : "are");
+}
+
+std::string limitAdvice(Outcome::End end) {
+  if (end == Outcome::End::cpuTime) return ": is there an endless loop on the host?";
+  return end == Outcome::End::wallTime ? ": is it waiting for something that never happens?" : "";
+}
+
+std::pair<Verdict, std::string> verdictOn(const CaseResult& result, const Outcome& outcome,
+                                          bool returned) {
+  const std::vector<Finding>& findings = result.findings;
+  const auto lacking = std::ranges::find(findings, Finding::Kind::unsupported, &Finding::kind);
+  if (lacking != findings.end() && isError(*lacking)) return {Verdict::unsupported, lacking->message};
+  const auto error = std::ranges::find_if(findings, isError);
+  if (error != findings.end()) return {Verdict::finding, error->message};
+  if (outcome.end > Outcome::End::signalled) {
+    return {Verdict::overLimit, "your code " + outcome.reason + limitAdvice(outcome.end)};
+  }
+  if (!returned || !outcome.succeeded()) {
+    const bool early = !returned && outcome.end == Outcome::End::exited;
+    return {Verdict::crashed, "your code " + outcome.reason + (early ? " before it had finished" : "")};
+  }
+  if (result.mismatches.empty()) return {Verdict::passed, ""};
+  return {Verdict::wrongAnswer, mismatchReason(result.mismatches[0])};
+}
+
+Timing timingOf(const Lab& lab, const Case& testCase, double milliseconds, const Answers& answers) {
+  const auto calls = static_cast<double>(testCase.calls());
+  return {milliseconds / calls, answers.referenceMilliseconds() / calls,
+          lab.flops ? lab.flops->evaluate(testCase.numbers) : 0,
+          lab.bytes ? lab.bytes->evaluate(testCase.numbers) : 0};
+}
+
+CaseRun notRun(const Lab& lab, const Case& testCase) {
+  return {.testCase = &testCase,
+          .result = {.name = testCase.name,
+                     .about = testCase.about,
+                     .arguments = argumentsText(lab, testCase),
+                     .hidden = testCase.hidden,
+                     .reason = "not run"}};
+}
+
+}  // namespace
+
+CaseRunner::CaseRunner(const Submission& submission, AnswerSource answers, unsigned jobs)
+    : submission_(submission), answers_(std::move(answers)), jobs_(jobs) {}
+
+CaseRun CaseRunner::run(const Case& testCase, Attempt attempt) const {
+  const Lab& lab = submission_.lab();
+  const std::shared_ptr<const Answers> answers = answers_(testCase);
+  Execution execution = execute(submission_, testCase, answers->dataset(), attempt);
+  if (submission_.target() == Target::gpu && execution.claimed.stage == sheet::Stage::settingUp) {
+    throw MachineFault(testCase.hidden ? "the GPU cannot take a hidden case"
+                                       : formatted("the GPU cannot take case {}: {}", testCase.name, execution.outcome.output));
+  }
+  CaseRun run = notRun(lab, testCase);
+  CaseResult& result = run.result;
+  result.findings = execution.report.findings;
+  result.mismatches = answers->judge(execution);
+  result.pictures = answers->pictures(execution);
+  result.output = execution.outcome.output.substr(0, kOutputKept);
+  std::tie(result.outcome, result.reason) = verdictOn(result, execution.outcome, execution.returned());
+  if (submission_.target() == Target::gpu && result.passed()) {
+    result.timing = timingOf(lab, testCase, execution.claimed.milliseconds, *answers);
+  }
+  run.ranOutOfTime = execution.ranOutOfTime();
+  run.stage = execution.claimed.stage;
+  run.report = std::move(execution.report);
+  run.outcome = std::move(execution.outcome);
+  run.outcome.output.resize(std::min(run.outcome.output.size(), 16 * kOutputKept));
+  run.outcome.output.shrink_to_fit();
+  return run;
+}
+
+BuildStep CaseRunner::buildKernels(const Case& testCase) const {
+  const Execution execution = execute(submission_, testCase, answers_(testCase)->dataset(),
+                                      {.patient = true, .buildOnly = true});
+  const Outcome& outcome = execution.outcome;
+  if (outcome.succeeded()) return {.succeeded = true};
+  if (execution.claimed.stage != sheet::Stage::compiling) {
+    throw MachineFault(formatted("OpenCL does not start: it {}\n{}", outcome.reason, outcome.output));
+  }
+  const bool exited = outcome.end == Outcome::End::exited;
+  return {false, exited ? normalizeDiagnostics(outcome.output) : "error: the compiler " + outcome.reason};
+}
+
+std::vector<CaseRun> CaseRunner::runAll(const std::vector<const Case*>& cases,
+                                        bool stopAtFirstFailure) const {
+  std::vector<CaseRun> runs;
+  runs.reserve(cases.size());
+  for (const Case* testCase : cases) runs.push_back(notRun(submission_.lab(), *testCase));
+  std::atomic<bool> failed = false;
+  forEachInParallel(runs.size(), jobs_, [&](std::size_t turn) {
+    if (stopAtFirstFailure && failed) return;
+    // With the largest first, the cores finish together.
+    CaseRun& each = runs[stopAtFirstFailure ? turn : runs.size() - 1 - turn];
+    const auto shared = solitude.share();
+    each = run(*each.testCase);
+    if (!each.result.passed() && !each.ranOutOfTime) failed = true;
+  });
+  retryPatiently(runs);
+  const std::vector<CaseRun*> again = debugCandidates(runs);
+  forEachInParallel(again.size(), jobs_, [&](std::size_t i) { runFromDebugPtx(*again[i]); });
+  return runs;
+}
+
+// Once one case has proved endless, the tight limits stand for the rest.
+void CaseRunner::retryPatiently(std::vector<CaseRun>& runs) const {
+  for (CaseRun& each : runs) {
+    if (!each.ranOutOfTime) continue;
+    // Only the clock depends on what else is running.
+    const bool byClock = each.outcome.end == Outcome::End::wallTime;
+    const auto alone = byClock ? solitude.own() : std::unique_lock<std::shared_mutex>();
+    each = run(*each.testCase, {.patient = true});
+    if (each.outcome.end == Outcome::End::wallTime && each.report.interrupted) {
+      throw MachineFault("this machine is too slow or too busy: the emulator ran out of time");
+    }
+    if (each.ranOutOfTime) return;
+  }
+}
+
+// The first failure, for its names; and for each entry function the small public cases at both ends
+// of their range, for what optimising hides.
+std::vector<CaseRun*> CaseRunner::debugCandidates(std::vector<CaseRun>& runs) const {
+  constexpr std::uint64_t kSmall = 1 << 13;
+  constexpr std::uint64_t kAffordable = 1 << 18;
+  if (!submission_.isEmulated() || submission_.debugPtx().empty()) return {};
+  const auto workOf = [&](const CaseRun& run) { return sizeOf(submission_.lab(), *run.testCase).work; };
+  std::vector<CaseRun*> chosen;
+  const auto failure = std::ranges::find_if(runs, [](const CaseRun& run) { return !run.result.passed(); });
+  if (failure != runs.end() && failure->result.outcome <= Verdict::finding && !failure->ranOutOfTime &&
+      workOf(*failure) <= kAffordable) {
+    chosen.push_back(&*failure);
+  }
+  for (std::size_t entry = 0; entry < submission_.lab().entries.size(); ++entry) {
+    std::vector<CaseRun*> small;
+    for (CaseRun& run : runs) {
+      const bool suits = run.testCase->entry == entry && !run.testCase->hidden && run.result.passed();
+      if (suits && workOf(run) <= (small.empty() ? kAffordable : kSmall)) small.push_back(&run);
+    }
+    if (small.size() > 4) small.erase(small.begin() + 2, small.end() - 2);
+    chosen.insert(chosen.end(), small.begin(), small.end());
+  }
+  return chosen;
+}
+
+void CaseRunner::runFromDebugPtx(CaseRun& run) const {
+  const Execution debug = execute(submission_, *run.testCase, answers_(*run.testCase)->dataset(),
+                                  {.patient = true, .debug = true});
+  CaseResult& result = run.result;
+  mergeDebugFindings(result.findings, debug.report.findings);
+  // Without optimising, right code may branch on a value that it then discards.
+  if (debug.undefinedOutput || !result.mismatches.empty()) {
+    mergeDebugFindings(result.findings, debug.report.findings, Finding::Kind::uninitialized);
+  }
+  std::tie(result.outcome, result.reason) =
+      verdictOn(result, run.outcome, run.stage == sheet::Stage::done);
+}
+
+}  // namespace gpulab

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "autograder/judge/answers.h"
+
+namespace gpulab {
+
+// One case, run and judged but for the lab's rules.
+struct CaseRun {
+  const Case* testCase = nullptr;
+  CaseResult result;
+  device::Report report;
+  Outcome outcome;
+  sheet::Stage stage = sheet::Stage::starting;
+  bool ranOutOfTime = false;
+
+  bool hasRightAnswer() const { return result.passed() || result.outcome == CaseResult::Outcome::brokenRule; }
+};
+
+using AnswerSource = std::function<std::shared_ptr<const Answers>(const Case&)>;
+
+// Runs one built submission on cases that are sorted smallest first.
+class CaseRunner {
+ public:
+  CaseRunner(const Submission& submission, AnswerSource answers, unsigned jobs);
+
+  CaseRun run(const Case& testCase, Attempt attempt = {}) const;
+  // An OpenCL runner builds the kernels when it starts, so this tries one case.
+  BuildStep buildKernels(const Case& testCase) const;
+  std::vector<CaseRun> runAll(const std::vector<const Case*>& cases, bool stopAtFirstFailure) const;
+
+ private:
+  void retryPatiently(std::vector<CaseRun>& runs) const;
+  void runFromDebugPtx(CaseRun& run) const;
+  std::vector<CaseRun*> debugCandidates(std::vector<CaseRun>& runs) const;
+
+  const Submission& submission_;
+  AnswerSource answers_;
+  unsigned jobs_;
+};
+
+}  // namespace gpulab

@@ -1,0 +1,147 @@
+#include "autograder/judge/mismatch.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/format.h"
+
+namespace gpulab {
+namespace {
+
+constexpr std::size_t kSamples = 4;
+constexpr std::size_t kMostExamined = 1 << 20;
+
+using Indices = std::vector<std::size_t>;
+
+std::string elementText(const WrongOutput& output, std::size_t index) {
+  std::string subscripts;
+  for (std::size_t axis = output.shape.size(); axis-- > 0; index /= output.shape[axis]) {
+    subscripts.insert(0, formatted("[{}]", index % output.shape[axis]));
+  }
+  return output.name + subscripts;
+}
+
+bool isUnwritten(const WrongOutput& output, std::size_t index) {
+  return !output.unwritten.empty() && output.unwritten[index];
+}
+
+Mismatch::Sample sampleOf(const WrongOutput& output, std::size_t index) {
+  Values expected = output.expected.values;
+  std::string rounded;
+  if (expected.element == output.got.element) {
+    rounded = expected.bytesAt(index);
+  } else {
+    appendValue(rounded, output.got.element, expected[index]);
+  }
+  return {elementText(output, index), Values{output.got.element, rounded}.text(0),
+          isUnwritten(output, index) ? "nothing" : output.got.text(index)};
+}
+
+bool isClose(double one, double other) { return std::abs(one - other) <= 1e-5 * std::abs(other); }
+
+bool isPermutation(const WrongOutput& output, const Indices& wrong) {
+  std::vector<double> got;
+  std::vector<double> expected;
+  for (const std::size_t i : wrong) {
+    if (std::isnan(output.expected.values[i])) return false;
+    got.push_back(output.got[i]);
+    expected.push_back(output.expected.values[i]);
+  }
+  std::ranges::sort(got);
+  std::ranges::sort(expected);
+  return std::ranges::equal(got, expected, isClose);
+}
+
+// What the wrong values have in common, if that points to one mistake.
+std::string commonTrait(const WrongOutput& output, const Indices& wrong) {
+  const Values got = output.got;
+  const Values expected = output.expected.values;
+  const auto all = [&](auto holds) { return std::ranges::all_of(wrong, holds); };
+  const std::size_t first = wrong[0];
+  if (all([&](std::size_t i) { return got[i] == 0; })) {
+    return "You have 0 there: perhaps the result is never stored, or is stored elsewhere.";
+  }
+  if (wrong.size() < 3) return {};
+  if (all([&](std::size_t i) { return got[i] == got[first]; })) {
+    return formatted("You have the same value, {}, in each.", got.text(first));
+  }
+  if (all([&](std::size_t i) { return i + 1 == got.size() || isClose(got[i], expected[i + 1]); })) {
+    return "Each holds the value that belongs one place later: an index is off by one.";
+  }
+  if (all([&](std::size_t i) { return i == 0 || isClose(got[i], expected[i - 1]); })) {
+    return "Each holds the value that belongs one place earlier: an index is off by one.";
+  }
+  if (isPermutation(output, wrong)) {
+    return "The right values are there, in the wrong places: check how you compute the indices.";
+  }
+  const double ratio = got[first] / expected[first];
+  if (!isClose(ratio, 1) && all([&](std::size_t i) { return isClose(got[i], ratio * expected[i]); })) {
+    return formatted("Each is {:.4} times what it should be.", ratio);
+  }
+  return {};
+}
+
+std::string sizeOfError(const WrongOutput& output, const Indices& wrong) {
+  const Expectation& expected = output.expected;
+  const Element type = output.got.element;
+  double relative = 0;
+  double excess = 0;
+  double absolute = 0;
+  for (const std::size_t i : wrong) {
+    const double error = std::abs(output.got[i] - expected.values[i]);
+    absolute = std::max(absolute, error);
+    relative = std::max(relative, error / std::abs(expected.values[i]));
+    excess = std::max(excess, error / expected.allowance(i, output.got[i], type));
+  }
+  if (!type.isFloating()) {
+    return absolute <= 1 ? "The error is never more than 1: check how you round or count."
+                         : formatted("The error is up to {}: this is logic.", numberText(absolute));
+  }
+  if (expected.bound.isExact()) {
+    return formatted("The error is up to {:.6}. Nothing in this case needs rounding, so this is "
+                     "logic: look for an element that is dropped, repeated or misplaced.", absolute);
+  }
+  constexpr double kRounding = 1e-3;
+  if (relative < kRounding && excess < 100) {
+    return formatted("The relative error is up to {:.2}, {:.1f} times the tolerance. That looks "
+                     "like rounding: an approximate function, or a formula that loses digits.",
+                     relative, excess);
+  }
+  return formatted("The error is up to {:.3}{}: this is logic, not rounding.", absolute,
+                   std::isfinite(relative) ? formatted(", or {:.3}%", 100 * relative) : "");
+}
+
+std::string natureOf(const WrongOutput& output, const Indices& wrong) {
+  const auto count = [&](auto holds) {
+    return static_cast<std::size_t>(std::ranges::count_if(wrong, holds));
+  };
+  const std::size_t unwritten = count([&](std::size_t i) { return isUnwritten(output, i); });
+  if (unwritten == wrong.size()) {
+    return wrong.size() == 1 ? "It was never written." : "They were never written.";
+  }
+  if (unwritten > 0) return "Some were never written, and others hold wrong values.";
+  if (count([&](std::size_t i) { return !std::isfinite(output.got[i]); }) > 0) {
+    return "You have NaN or infinity: look for an overflow, 0 / 0, or memory that is read before "
+           "it is written.";
+  }
+  const std::string trait = commonTrait(output, wrong);
+  return trait.empty() ? sizeOfError(output, wrong) : trait;
+}
+
+}  // namespace
+
+Mismatch describeMismatch(const WrongOutput& output) {
+  Mismatch mismatch{.output = output.name, .total = output.wrong.size()};
+  Indices wrong;
+  for (std::size_t i = 0; i < output.wrong.size(); ++i) {
+    if (!output.wrong[i]) continue;
+    if (++mismatch.wrong <= kSamples) mismatch.samples.push_back(sampleOf(output, i));
+    if (wrong.size() < kMostExamined) wrong.push_back(i);
+  }
+  mismatch.nature = natureOf(output, wrong);
+  mismatch.pattern = patternOf(output.shape, output.wrong);
+  mismatch.map = mapOf(output.shape, output.wrong);
+  return mismatch;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,175 @@
+#include "autograder/judge/rules.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "autograder/judge/measures.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+// Up to this many values are "a few partial sums", which the host may finish.
+constexpr std::uint64_t kFewElements = 4096;
+
+BrokenRule broken(const Rule& rule, std::string evidence) {
+  return {.name = rule.name,
+          .why = rule.why,
+          .evidence = std::move(evidence),
+          .zeroesLab = rule.cost == Rule::Cost::wholeLab,
+          .penalty = rule.points};
+}
+
+BrokenRule brokenIn(const CaseRun& run, const Rule& rule, const std::string& evidence) {
+  BrokenRule result = broken(rule, formatted("In case {}, {}.", run.result.name, evidence));
+  result.onHiddenCase = run.testCase->hidden;
+  return result;
+}
+
+bool isLarge(const Lab& lab, const CaseRun& run) {
+  return sizeOf(lab, *run.testCase).inputElements > kFewElements * run.testCase->calls();
+}
+
+// What the kernels did with one case's inputs.
+struct InputUse {
+  bool read = false;
+  std::uint64_t deviceBytes = 0;
+  std::uint64_t copiedToHost = 0;
+};
+
+InputUse inputUseOf(const Lab& lab, const CaseRun& run) {
+  InputUse use;
+  for (const Argument& input : lab.entryOf(*run.testCase).arguments) {
+    if (!input.isInput()) continue;
+    if (input.memory != Argument::Memory::device) {
+      use.read = use.read || run.report.kernelReadHostData;
+      continue;
+    }
+    use.deviceBytes += bytesOf(input, *run.testCase) * copiesOf(input, *run.testCase);
+    for (const device::BufferUse& buffer : run.report.buffers) {
+      if (buffer.name != input.name) continue;
+      use.read = use.read || buffer.readByKernel;
+      use.copiedToHost += buffer.bytesToHost;
+    }
+  }
+  return use;
+}
+
+std::optional<BrokenRule> checkDeviceWork(const Lab& lab, const std::vector<CaseRun>& runs,
+                                          bool allCases) {
+  const Rule rule{.name = "device-work",
+                  .why = "The work must be done by kernels, from the inputs.",
+                  .cost = Rule::Cost::wholeLab};
+  bool everRead = false;
+  for (const CaseRun& run : runs) {
+    const InputUse use = inputUseOf(lab, run);
+    everRead = everRead || use.read;
+    if (!isLarge(lab, run)) continue;
+    if (4 * use.copiedToHost > use.deviceBytes) {
+      return brokenIn(run, rule, formatted("{} of the inputs' {} bytes are copied to the host",
+                                           use.copiedToHost, use.deviceBytes));
+    }
+    if (!use.read && run.hasRightAnswer()) return brokenIn(run, rule, "no kernel reads the inputs");
+  }
+  // Where every case fails, the failures say more than this rule would.
+  if (everRead || !allCases || std::ranges::none_of(runs, &CaseRun::hasRightAnswer)) return std::nullopt;
+  return broken(rule, "No kernel reads the inputs, in any case.");
+}
+
+std::optional<BrokenRule> checkLeaks(const Lab& lab, const std::vector<CaseRun>& runs) {
+  const Rule rule{.name = "no-leak",
+                  .why = "Free what you allocate before the function returns.",
+                  .cost = Rule::Cost::points,
+                  .points = lab.course.leakPenalty};
+  for (const CaseRun& run : runs) {
+    if (run.stage != sheet::Stage::done || run.report.leakedBytes == 0) continue;
+    BrokenRule result =
+        brokenIn(run, rule, counted(run.report.leakedBytes, "byte") + " stay allocated");
+    for (const Finding& finding : run.report.findings) {
+      if (finding.kind != Finding::Kind::leak) continue;
+      std::ranges::copy(finding.locations, std::back_inserter(result.lines));
+    }
+    return result;
+  }
+  return std::nullopt;
+}
+
+std::string valuesIn(const Expression& expression, const Variables& values) {
+  std::vector<std::string> parts;
+  for (const std::string& name : expression.names()) {
+    parts.push_back(formatted("{} = {}", name, numberText(values.at(name))));
+  }
+  return joined(parts, ", ");
+}
+
+std::optional<BrokenRule> checkRequirement(const Rule& rule, std::vector<CaseRun>& runs) {
+  std::optional<BrokenRule> first;
+  for (CaseRun& run : runs) {
+    // A wrong answer's counters may say nothing of the method.
+    if (!run.hasRightAnswer()) continue;
+    if (!rule.cases.empty() && !std::ranges::contains(rule.cases, run.testCase->name)) continue;
+    const Variables values = measuresOf(*run.testCase, run.report);
+    if (rule.require->evaluate(values) != 0) continue;
+    if (rule.cost == Rule::Cost::thatCase) {
+      run.result.outcome = CaseResult::Outcome::brokenRule;
+      run.result.reason = formatted("the answer is right, but rule `{}` is broken", rule.name);
+    }
+    if (first) continue;
+    first = brokenIn(run, rule, formatted("`{}` does not hold: {}", rule.require->text(),
+                                          valuesIn(*rule.require, values)));
+    first->lines = linesBehind(*rule.require, run.report);
+  }
+  return first;
+}
+
+std::optional<BrokenRule> checkHeaders(const Rule& rule, const Submission& submission) {
+  for (const std::string& file : submission.deviceSourceFiles()) {
+    // The file's path below the toolkit's or Boost's include folder.
+    const std::size_t root = file.rfind("/include/");
+    if (root == std::string::npos) continue;
+    const std::string header = replaced(file.substr(root + 9), "cccl/", "");
+    for (const std::string& pattern : rule.forbidHeaders) {
+      if (fnmatch(pattern.c_str(), header.c_str(), 0) != 0) continue;
+      return broken(rule, formatted("Your file compiles device code from <{}>.", header));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<BrokenRule> checkErrorHandling(const Rule& rule, const CaseRunner& runner,
+                                             const std::vector<CaseRun>& runs) {
+  const auto working = std::ranges::find_if(runs, [](const CaseRun& run) {
+    return run.hasRightAnswer() && !run.testCase->hidden && !run.report.launches.empty();
+  });
+  if (working == runs.end()) return std::nullopt;
+  const CaseRun starved = runner.run(*working->testCase, {.patient = true, .starveDevice = true});
+  if (starved.report.launches.empty() || starved.result.passed()) return std::nullopt;
+  BrokenRule result = broken(rule, "With the device's memory full, cudaMalloc failed, and your "
+                                   "code went on to launch a kernel.");
+  const auto ignored = std::ranges::find(starved.report.findings, Finding::Kind::api, &Finding::kind);
+  if (ignored != starved.report.findings.end()) result.lines = ignored->locations;
+  return result;
+}
+
+}  // namespace
+
+std::vector<BrokenRule> applyRules(const Submission& submission, const CaseRunner& runner,
+                                   std::vector<CaseRun>& runs, bool allCases) {
+  std::vector<BrokenRule> all;
+  const auto keep = [&](std::optional<BrokenRule> rule) {
+    if (rule) all.push_back(std::move(*rule));
+  };
+  const Lab& lab = submission.lab();
+  keep(checkDeviceWork(lab, runs, allCases));
+  for (const Rule& rule : lab.rules) {
+    if (rule.require) keep(checkRequirement(rule, runs));
+    if (!rule.forbidHeaders.empty()) keep(checkHeaders(rule, submission));
+    if (rule.errorsChecked) keep(checkErrorHandling(rule, runner, runs));
+  }
+  keep(checkLeaks(lab, runs));
+  return all;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "autograder/judge/case_run.h"
+
+namespace gpulab {
+
+// The share of a budget's points: 1 up to `limit`, 0 from `zero`, and falling with the logarithm
+// in between.
+double budgetShare(double value, double limit, double zero);
+
+// Sets the result's status, cases, budgets and score. Its broken rules are set already. Budgets
+// need the emulator's counters.
+void score(const Lab& lab, const std::vector<CaseRun>& runs, bool withBudgets, LabResult& result);
+
+}  // namespace gpulab

@@ -1,0 +1,17 @@
+#pragma once
+
+// Of a lab whose output is an image, these show the first case that fails, or else the largest.
+
+#include <filesystem>
+#include <string>
+
+#include "autograder/judge/result.h"
+
+namespace gpulab {
+
+// The output, the expected one and their difference side by side, in a terminal's colours.
+std::string pictureText(const LabResult& result);
+// The same as PPM files. Returns whether there were any.
+bool writePictures(const LabResult& result, const std::filesystem::path& folder);
+
+}  // namespace gpulab
