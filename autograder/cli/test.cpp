@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <thread>
 
 #include "autograder/cli/command.h"
@@ -9,6 +10,8 @@
 #include "autograder/lab/skeleton.h"
 #include "autograder/report/picture.h"
 #include "autograder/report/report.h"
+#include "autograder/toolchain/source.h"
+#include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"

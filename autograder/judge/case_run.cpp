@@ -36,12 +36,6 @@ class Solitude {
 
 Solitude solitude;
 
-std::string mismatchReason(const Mismatch& mismatch) {
-  if (mismatch.total == 1) return formatted("`{}` is wrong", mismatch.output);
-  return formatted("{} of {} values of `{}` {} wrong", mismatch.wrong, mismatch.total,
-                   mismatch.output, mismatch.wrong == 1 ? "is" : "are");
-}
-
 std::string limitAdvice(Outcome::End end) {
   if (end == Outcome::End::cpuTime) return ": is there an endless loop on the host?";
   return end == Outcome::End::wallTime ? ": is it waiting for something that never happens?" : "";
@@ -62,7 +56,7 @@ std::pair<Verdict, std::string> verdictOn(const CaseResult& result, const Outcom
     return {Verdict::crashed, "your code " + outcome.reason + (early ? " before it had finished" : "")};
   }
   if (result.mismatches.empty()) return {Verdict::passed, ""};
-  return {Verdict::wrongAnswer, mismatchReason(result.mismatches[0])};
+  return {Verdict::wrongAnswer, result.mismatches[0].summary()};
 }
 
 Timing timingOf(const Lab& lab, const Case& testCase, double milliseconds, const Answers& answers) {

@@ -1,6 +1,7 @@
 #include "autograder/judge/grader.h"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 #include "autograder/judge/rules.h"

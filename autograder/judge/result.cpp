@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "support/format.h"
+
 namespace gpulab {
 
 std::string_view nameOf(Status status) {
@@ -17,6 +19,11 @@ std::string_view nameOf(CaseResult::Outcome outcome) {
       std::to_array<std::string_view>({"passed", "wrong-answer", "finding", "broken-rule",
                                        "crashed", "over-limit", "unsupported", "skipped"});
   return kNames.at(std::to_underlying(outcome));
+}
+
+std::string Mismatch::summary() const {
+  if (total == 1) return formatted("`{}` is wrong", output);
+  return formatted("{} of {} values of `{}` {} wrong", wrong, total, output, wrong == 1 ? "is" : "are");
 }
 
 std::set<std::string> verdictsOf(const LabResult& result) {

@@ -43,6 +43,8 @@ struct Mismatch {
   std::string nature;   // a sentence: rounding, logic, NaN or never written
   std::string pattern;  // a sentence on where they lie, if there is one to say
   std::vector<std::string> map;  // of a matrix or image: rows of '.' (right) and 'x' (wrong)
+
+  std::string summary() const;  // "3 of 100 values of `out` are wrong"
 };
 
 // Three bytes a pixel, row after row.

@@ -108,7 +108,8 @@ class ResultWriter {
     const std::size_t shown = writeErrors(failure);
     for (const Mismatch& mismatch : failure.mismatches) {
       if (shown > 0 && !options_.everyCase) break;
-      add((byFinding ? "  " + mismatchSummary(mismatch) + ":\n" : "") + mismatchText(mismatch));
+      const bool isTold = failure.reason == mismatch.summary();
+      add((isTold ? "" : "  " + mismatch.summary() + ":\n") + mismatchText(mismatch));
     }
     if (!failure.output.empty()) add("  Your code printed:\n" + firstLines(failure.output, 8, "    "));
     add(firstLines(result_.warnings, 6, ""));

@@ -1,0 +1,7 @@
+# Installed on the first use of an OpenCL lab, or by `make opencl`.
+channels:
+  - conda-forge
+dependencies:
+  - pocl-cpu=7.1
+  - ocl-icd
+  - opencl-headers
