@@ -1,13 +1,13 @@
 #include "support/text.h"
 
-#include <iconv.h>
-
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <clocale>
+#include <cstring>
 #include <cwchar>
+#include <filesystem>
 #include <numeric>
-#include <system_error>
 
 #include "support/format.h"
 
@@ -89,19 +89,15 @@ std::string counted(unsigned long long count, std::string_view noun) {
 std::string decodeText(std::string bytes) {
   if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
   if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
-  std::string text(bytes.size() * 2, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  const iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16");
-  if (converter == reinterpret_cast<iconv_t>(-1)) {
-    throw std::system_error(errno, std::generic_category(), "cannot convert from UTF-16");
+  std::u16string units(bytes.size() / 2, u'\0');
+  std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  if (units[0] != u'\uFEFF') std::ranges::transform(units, units.begin(), std::byteswap<char16_t>);
+  try {
+    // The standard library's one conversion that is not deprecated.
+    return std::filesystem::path(units.substr(1)).string();
+  } catch (const std::filesystem::filesystem_error&) {
+    return bytes;  // It is not text, as its reader will say.
   }
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  text.resize(text.size() - room);
-  return text;
 }
 
 std::string wrapped(std::string_view text, std::string_view indent, std::string_view lead) {

@@ -21,7 +21,8 @@ class DataCommand final : public Subcommand {
     for (std::size_t i = 0; i < names.size(); ++i) {
       const Lab lab = loadLab(course, names[i]);
       const std::uint64_t bytes = regenerateDatasets(lab);
-      show(formatted("[{}/{}] {}: {} KiB\n", i + 1, names.size(), displayPath(lab.datasetFolder()), bytes / 1024));
+      show(formatted("[{}/{}] {}: {} KiB\n", i + 1, names.size(), displayPath(lab.datasetFolder()),
+                     bytes / 1024));
     }
     return 0;
   }
@@ -42,8 +43,10 @@ class SkeletonCommand final : public Subcommand {
     for (const std::string& name : labsOrAll(course, labName_)) {
       const Lab lab = loadLab(course, name);
       const SkeletonUpdate update = updateSkeleton(lab);
-      constexpr std::array kNews{"unchanged", "written", "edited, so kept. Move it away to get the skeleton."};
-      show(formatted("{}: {}\n", displayPath(lab.studentFile()), kNews.at(std::to_underlying(update))));
+      constexpr std::array kNews{"unchanged", "written",
+                                 "edited, so kept. Move it away to get the skeleton."};
+      show(formatted("{}: {}\n", displayPath(lab.studentFile()),
+                     kNews.at(std::to_underlying(update))));
       if (update == SkeletonUpdate::keptEdited) status = kExitFailed;
     }
     return status;
@@ -65,10 +68,12 @@ class SeedCommand final : public Subcommand {
     if (isInFile && !std::filesystem::exists(secretSeedFile(course).parent_path())) {
       throw std::invalid_argument("only the staff's copy of a course has a secret seed");
     }
-    if (rotate_ && !isInFile) throw std::invalid_argument("GPULAB_SEED is set: change that instead");
+    if (rotate_ && !isInFile)
+      throw std::invalid_argument("GPULAB_SEED is set: change that instead");
     if (rotate_) rotateSecretSeed(course);
     show(formatted("The secret seed in {} has the fingerprint {}.\n",
-                   isInFile ? displayPath(secretSeedFile(course)) : "GPULAB_SEED", seedFingerprint(course)));
+                   isInFile ? displayPath(secretSeedFile(course)) : "GPULAB_SEED",
+                   seedFingerprint(course)));
     return 0;
   }
 

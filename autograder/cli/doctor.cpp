@@ -39,7 +39,8 @@ std::string checkEmulator() {
 
 std::string checkPython() {
   const std::filesystem::path& python = toolchain().python;
-  const Command command{.arguments = {python, "-c", "import numpy, scipy"}, .environment = currentEnvironment()};
+  const Command command{.arguments = {python, "-c", "import numpy, scipy"},
+                        .environment = currentEnvironment()};
   if (python.empty() || !runProcess(command).succeeded()) {
     throw MachineFault("large datasets need Python with NumPy and SciPy. Run `make`.");
   }
@@ -47,11 +48,13 @@ std::string checkPython() {
 }
 
 std::string checkGpu() {
-  return findGpu() ? findGpu()->name + ", which adds times and large cases" : "none, and none is needed";
+  return findGpu() ? findGpu()->name + ", which adds times and large cases"
+                   : "none, and none is needed";
 }
 
 std::string checkOpenCl() {
-  return poclVersion().empty() ? "installed on first need; `make opencl` does it now" : poclVersion();
+  return poclVersion().empty() ? "installed on first need; `make opencl` does it now"
+                               : poclVersion();
 }
 
 std::string checkSandbox() {
@@ -70,8 +73,8 @@ class DoctorCommand final : public Subcommand {
 
   int run() override {
     const std::pair<const char*, std::string (*)()> checks[]{
-        {"course", checkCourse}, {"compiler", checkCompiler}, {"emulator", checkEmulator},
-        {"Python", checkPython}, {"GPU", checkGpu},           {"OpenCL", checkOpenCl},
+        {"course", checkCourse},   {"compiler", checkCompiler}, {"emulator", checkEmulator},
+        {"Python", checkPython},   {"GPU", checkGpu},           {"OpenCL", checkOpenCl},
         {"sandbox", checkSandbox}, {"machine", checkResources}};
     const Style style = styleFor(stdout);
     int status = 0;

@@ -23,7 +23,8 @@ class HintCommand final : public Subcommand {
     const std::size_t seen = std::filesystem::exists(tally) ? readFile(tally).size() : 0;
     const std::size_t count = std::min(seen + 1, lab.hints.size());
     for (std::size_t i = 0; i < count; ++i) {
-      show(formatted("Hint {} of {}\n{}\n", i + 1, lab.hints.size(), wrapped(trimmed(lab.hints[i]), "  ")));
+      show(formatted("Hint {} of {}\n{}\n", i + 1, lab.hints.size(),
+                     wrapped(trimmed(lab.hints[i]), "  ")));
     }
     show(count < lab.hints.size() ? "Ask again for the next.\n" : "There are no more hints.\n");
     writeFile(tally, std::string(count, '|'));

@@ -12,7 +12,7 @@ namespace {
 class BoundCommand final : public Arguments {
  public:
   BoundCommand(CLI::App& parent, const char* name, const char* summary,
-             std::unique_ptr<Subcommand> command)
+               std::unique_ptr<Subcommand> command)
       : app_(parent.add_subcommand(name, summary)), command_(std::move(command)) {
     command_->declare(*this);
   }

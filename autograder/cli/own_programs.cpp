@@ -21,7 +21,9 @@ using Words = std::vector<std::string>;
 class LabProgram {
  public:
   explicit LabProgram(const Lab& lab)
-      : lab_(lab), compileFlags_(compileFlagsOf(lab, scratch_.path())), linkFlags_(linkFlagsOf(lab)) {
+      : lab_(lab),
+        compileFlags_(compileFlagsOf(lab, scratch_.path())),
+        linkFlags_(linkFlagsOf(lab)) {
     fs::copy(lab.course.includeFolder(), scratch_.path(), fs::copy_options::recursive);
     writeFile(scratch_.path() / "entries.h", entriesHeader(lab));
   }
@@ -29,13 +31,15 @@ class LabProgram {
   void add(const fs::path& file) { files_.push_back(displayPath(file)); }
 
   void addCatch2() {
-    if (!toolchain().pinned.empty()) linkFlags_.push_back("-L" + (toolchain().pinned / "lib").string());
+    if (!toolchain().pinned.empty())
+      linkFlags_.push_back("-L" + (toolchain().pinned / "lib").string());
     linkFlags_.insert(linkFlags_.end(), {"-lCatch2Main", "-lCatch2"});
   }
 
   int runOnEmulator(const Words& arguments) const {
     Program program(files_, compileFlags_, linkFlags_);
-    return wasBuilt(program.build()) ? printProgramRun(program.run(arguments, true), false) : kExitFailed;
+    return wasBuilt(program.build()) ? printProgramRun(program.run(arguments, true), false)
+                                     : kExitFailed;
   }
 
   int runOnOpenCl(const fs::path& kernels, Words arguments) const {
@@ -49,7 +53,8 @@ class LabProgram {
     }
     if (!wasBuilt(Compiler{.scratch = scratch_.path()}.runCxx(command))) return kExitFailed;
     arguments.insert(arguments.begin(), program);
-    Command run{.arguments = arguments, .environment = currentEnvironment(), .output = Output::passThrough};
+    Command run{
+        .arguments = arguments, .environment = currentEnvironment(), .output = Output::passThrough};
     run.environment["KERNEL_FILE"] = kernels;
     selectOpenCl(target, scratch_.path(), run.environment);
     return printProgramRun({.outcome = runProcess(run)}, false);
@@ -77,7 +82,9 @@ class LabProgramCommand : public Subcommand {
   }
 
  protected:
-  fs::path studentFile(const Lab& lab) const { return file_.empty() ? lab.studentFile() : fs::path(file_); }
+  fs::path studentFile(const Lab& lab) const {
+    return file_.empty() ? lab.studentFile() : fs::path(file_);
+  }
 
   std::string labName_;
   std::string file_;

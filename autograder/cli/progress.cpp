@@ -20,7 +20,8 @@ fs::path memoryOf(const Lab& lab) { return cacheFolder() / "results" / lab.name;
 std::string datasetState(const Lab& lab) {
   std::set<std::string> files;
   std::error_code missing;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(lab.datasetFolder(), missing)) {
+  for (const fs::directory_entry& entry :
+       fs::recursive_directory_iterator(lab.datasetFolder(), missing)) {
     if (!entry.is_regular_file()) continue;
     files.insert(formatted("{} {} {}", entry.path().string(), entry.file_size(),
                            entry.last_write_time().time_since_epoch().count()));
@@ -37,8 +38,9 @@ std::string keyOf(const Grader& grader, const std::string& source) {
 void rememberResult(const Grader& grader, const std::string& source, const LabResult& result) {
   if (result.status > Status::buildError || result.isPartial) return;
   try {
-    writeFile(memoryOf(grader.lab()), formatted("{} {} {} {}\n", keyOf(grader, source),
-                                                std::to_underlying(result.status), result.score, result.maxScore));
+    writeFile(memoryOf(grader.lab()),
+              formatted("{} {} {} {}\n", keyOf(grader, source), std::to_underlying(result.status),
+                        result.score, result.maxScore));
   } catch (const std::runtime_error&) {
     return;  // The next table just takes longer.
   }
@@ -66,7 +68,8 @@ std::string progressRow(const std::string& folderName, const LabResult& result, 
                               : result.isGraded()                   ? style.bad(status)
                                                                     : style.caution(status);
   const std::string score = result.isGraded() ? pointsText(result.score) : "-";
-  return formatted("  {:<20}{}{:>6} of {}\n", printable(folderName), painted, score, pointsText(result.maxScore));
+  return formatted("  {:<20}{}{:>6} of {}\n", printable(folderName), painted, score,
+                   pointsText(result.maxScore));
 }
 
 std::string progressSummary(const std::vector<LabResult>& results) {
@@ -75,7 +78,8 @@ std::string progressSummary(const std::vector<LabResult>& results) {
   auto next = std::ranges::find_if(results, [](const LabResult& result) {
     return result.status != Status::passed && result.status != Status::notStarted;
   });
-  if (next == results.end()) next = std::ranges::find(results, Status::notStarted, &LabResult::status);
+  if (next == results.end())
+    next = std::ranges::find(results, Status::notStarted, &LabResult::status);
   if (next != results.end()) text += formatted(" Next: make test LAB={}", next->lab);
   return text + '\n';
 }

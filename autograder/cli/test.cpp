@@ -68,7 +68,8 @@ class TestCommand final : public Subcommand {
     if (!file_.empty()) return file_;
     if (folder_.empty()) return lab.studentFile();
     const fs::path top = folder_;
-    for (const fs::path& folder : {top, top / lab.folderName, top / lab.name, top / "labs" / lab.folderName}) {
+    for (const fs::path& folder :
+         {top, top / lab.folderName, top / lab.name, top / "labs" / lab.folderName}) {
       if (fs::exists(folder / lab.fileName())) return folder / lab.fileName();
     }
     return top / lab.fileName();
@@ -80,7 +81,8 @@ class TestCommand final : public Subcommand {
       if (mutant.name == mutant_) return mutant.source;
       names.push_back(mutant.name);
     }
-    throw std::invalid_argument(formatted("the mutants of {} are {}", lab.name, joined(names, ", ")));
+    throw std::invalid_argument(
+        formatted("the mutants of {} are {}", lab.name, joined(names, ", ")));
   }
 
   // make runs us in the root, but editors look for files from where the student typed it.
@@ -97,7 +99,9 @@ class TestCommand final : public Subcommand {
       if (!mutant_.empty()) return grader.grade(mutantSource(lab));
       const fs::path file = fileOf(lab);
       if (!fs::exists(file)) {
-        return {.lab = lab.name, .status = Status::notStarted, .maxScore = lab.maxScore(),
+        return {.lab = lab.name,
+                .status = Status::notStarted,
+                .maxScore = lab.maxScore(),
                 .message = formatted("{}: error: there is no such file", shownName(file))};
       }
       const std::string source = readFile(file);
@@ -111,7 +115,8 @@ class TestCommand final : public Subcommand {
       }
       LabResult result = grader.grade(source, shownName(file));
       rememberResult(tableGrader, source, result);
-      if (isOwn && writePictures(result, lab.folder() / "pictures")) pictures_ = lab.folder() / "pictures";
+      if (isOwn && writePictures(result, lab.folder() / "pictures"))
+        pictures_ = lab.folder() / "pictures";
       return result;
     } catch (const CourseFault& fault) {
       return {.lab = name, .status = Status::courseFault, .message = fault.what()};
@@ -119,8 +124,11 @@ class TestCommand final : public Subcommand {
   }
 
   std::string rerunCommand(const std::string& lab) const {
-    if (folder_.empty() && file_.empty() && mutant_.empty() && !options_.hidden && device_ == "auto") return {};
-    std::string command = formatted("{} test {}", shellQuoted(displayPath(buildFolder() / "bin/gpulab")), lab);
+    if (folder_.empty() && file_.empty() && mutant_.empty() && !options_.hidden &&
+        device_ == "auto")
+      return {};
+    std::string command =
+        formatted("{} test {}", shellQuoted(displayPath(buildFolder() / "bin/gpulab")), lab);
     if (!folder_.empty()) command += " --from " + shellQuoted(folder_);
     if (!file_.empty()) command += " --file " + shellQuoted(file_);
     if (!mutant_.empty()) command += " --mutant " + mutant_;
@@ -129,14 +137,16 @@ class TestCommand final : public Subcommand {
   }
 
   void showNextStep(const LabResult& result) const {
-    if (!pictures_.empty()) show(formatted("The pictures are in {}.\n", printable(displayPath(pictures_))));
+    if (!pictures_.empty())
+      show(formatted("The pictures are in {}.\n", printable(displayPath(pictures_))));
     if (!folder_.empty() || !file_.empty() || !mutant_.empty() || result.isPartial) return;
     const std::vector<std::string> names = course_.labNames();
     const auto next = std::ranges::find(names, result.lab) + 1;
     if (result.status == Status::notStarted) {
       show(formatted("Read handouts/{}.md. If you get stuck: make hint LAB={}\n",
                      course_.labFolders[next - 1 - names.begin()], result.lab));
-    } else if (result.status == Status::passed && result.score == result.maxScore && next != names.end()) {
+    } else if (result.status == Status::passed && result.score == result.maxScore &&
+               next != names.end()) {
       show(formatted("Next: make test LAB={}\n", *next));
     }
   }
@@ -166,14 +176,16 @@ class TestCommand final : public Subcommand {
   // It compares contents: WSL and network drives give neither notifications nor reliable times.
   [[noreturn]] int watch() {
     const fs::path file = fileOf(loadLab(course_, labName_));
-    for (std::optional<std::string> tested;; std::this_thread::sleep_for(std::chrono::milliseconds{200})) {
+    for (std::optional<std::string> tested;;
+         std::this_thread::sleep_for(std::chrono::milliseconds{200})) {
       std::ifstream stream(file, std::ios::binary);  // An editor may remove it while it saves.
       const std::string text(std::istreambuf_iterator<char>(stream), {});
       if (tested && (text.empty() || text == *tested)) continue;
       tested = text;
       show(style_.color ? "\x1b[H\x1b[2J" : "\n");
       testOne();
-      show(style_.faint(formatted("Watching {}. Ctrl-C stops.", printable(shownName(file)))) + '\n');
+      show(style_.faint(formatted("Watching {}. Ctrl-C stops.", printable(shownName(file)))) +
+           '\n');
     }
   }
 

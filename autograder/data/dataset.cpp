@@ -31,7 +31,8 @@ fs::path folderOf(const Lab& lab, const Case& testCase) {
   return (committed ? lab.datasetFolder() : generatedFolder(lab, testCase.hidden)) / testCase.name;
 }
 
-// One writer at a time works in a folder beside the datasets, and moves them out when they are whole.
+// One writer at a time works in a folder beside the datasets, and moves them out when they are
+// whole.
 class Staging {
  public:
   Staging(const Lab& lab, bool hidden)
@@ -39,7 +40,8 @@ class Staging {
         lock_(generatedFolder(lab, hidden) += ".lock") {
     fs::remove_all(folder_);
     fs::create_directories(folder_);
-    if (hidden) fs::permissions(folder_.parent_path(), fs::perms::others_all, fs::perm_options::remove);
+    if (hidden)
+      fs::permissions(folder_.parent_path(), fs::perms::others_all, fs::perm_options::remove);
   }
   ~Staging() {
     std::error_code ignored;
@@ -146,9 +148,10 @@ Dataset loadDataset(const Lab& lab, const Case& testCase) {
     return readDataset(lab, testCase);
   } catch (const CourseFault& fault) {
     if (isCommitted(lab, testCase)) {
-      throw CourseFault(testCase.place,
-                        formatted("case {} has no sound dataset. `make data LAB={}` makes it anew.\n{}",
-                                  testCase.name, lab.name, fault.what()));
+      throw CourseFault(
+          testCase.place,
+          formatted("case {} has no sound dataset. `make data LAB={}` makes it anew.\n{}",
+                    testCase.name, lab.name, fault.what()));
     }
   }
   fs::remove(folderOf(lab, testCase) / kChecksumFile);

@@ -85,11 +85,13 @@ std::string_view npyField(std::string_view header, std::string_view key, const W
 void checkNpyType(std::string_view field, const Wanted& wanted) {
   const std::string_view type = takeWord(field, "'\"");
   if (type.starts_with('>')) wanted.fail("it is big-endian, but the lab needs little-endian");
-  const std::string ours = formatted("{}{}", static_cast<char>(wanted.element.kind), wanted.element.size);
+  const std::string ours =
+      formatted("{}{}", static_cast<char>(wanted.element.kind), wanted.element.size);
   if (type.size() == 3 && type.ends_with(ours)) return;
   std::string name(type);
   if (type.size() == 3 && std::string_view("iuf").contains(type[1])) {
-    name = Element{static_cast<Element::Kind>(type[1]), static_cast<unsigned>(type[2] - '0')}.name();
+    name =
+        Element{static_cast<Element::Kind>(type[1]), static_cast<unsigned>(type[2] - '0')}.name();
   }
   wanted.fail(formatted("it holds {}, but the lab needs {}", name, wanted.element.name()));
 }
@@ -165,13 +167,15 @@ std::string decodePicture(std::string_view content, const Wanted& wanted) {
   const std::uint32_t maximum = nextNumber();
   if (maximum == 0 || maximum > 255) wanted.fail("its maximum must be from 1 to 255");
   wanted.checkShape({height, width, channels});
-  const bool endsInCrLf = content.starts_with("\r\n") && content.size() == countOf(wanted.shape) + 2;
+  const bool endsInCrLf =
+      content.starts_with("\r\n") && content.size() == countOf(wanted.shape) + 2;
   content.remove_prefix(std::min<std::size_t>(endsInCrLf ? 2 : 1, content.size()));
   Wanted{wanted.file, {Element::Kind::unsignedInteger, 1}, wanted.shape}.checkBytes(content.size());
 
   std::string elements;
   const double divisor = wanted.element.isFloating() ? maximum : 1;
-  for (const unsigned char sample : content) appendValue(elements, wanted.element, sample / divisor);
+  for (const unsigned char sample : content)
+    appendValue(elements, wanted.element, sample / divisor);
   return elements;
 }
 
@@ -183,9 +187,12 @@ std::string decodeArray(std::string content, const std::filesystem::path& file, 
   const std::string ending = lowerCase(file.extension());
   if (ending == ".npy") return decodeNpy(std::move(content), wanted);
   if (ending == ".gold") return decodeGold(std::move(content), wanted);
-  if (ending == ".raw" || ending == ".dat") return decodeRaw(decodeText(std::move(content)), wanted);
-  if (ending == ".ppm" || ending == ".pgm" || ending == ".pbm") return decodePicture(content, wanted);
-  if (ending != ".bin") wanted.fail("gpulab reads .npy, .bin, .gold, .raw, .dat, .ppm, .pgm and .pbm");
+  if (ending == ".raw" || ending == ".dat")
+    return decodeRaw(decodeText(std::move(content)), wanted);
+  if (ending == ".ppm" || ending == ".pgm" || ending == ".pbm")
+    return decodePicture(content, wanted);
+  if (ending != ".bin")
+    wanted.fail("gpulab reads .npy, .bin, .gold, .raw, .dat, .ppm, .pgm and .pbm");
   wanted.checkBytes(content.size());
   return content;
 }
@@ -194,8 +201,9 @@ std::string encodeNpy(std::string_view elements, Element element, const Shape& s
   constexpr std::uint16_t kHeaderBytes = 246;  // so that the data starts at 256
   std::string sizes;
   for (const std::uint64_t size : shape) sizes += formatted("{}, ", size);
-  const std::string header = formatted("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({})}}",
-                                       static_cast<char>(element.kind), element.size, sizes);
+  const std::string header =
+      formatted("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({})}}",
+                static_cast<char>(element.kind), element.size, sizes);
   std::string file(kNpyMagic);
   file += {1, 0, static_cast<char>(kHeaderBytes), 0};
   return file.append(formatted("{:{}}\n", header, kHeaderBytes - 1)).append(elements);

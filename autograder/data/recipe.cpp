@@ -36,7 +36,8 @@ std::string requestJson(const Lab& lab, const Case& testCase) {
   }
   std::vector<std::string> calls(testCase.calls(), "{}");
   for (std::size_t i = 0; testCase.sweep && i < calls.size(); ++i) {
-    calls[i] = formatted(R"({{"{}": {}}})", testCase.sweep->name, numberText(testCase.sweep->values[i]));
+    calls[i] =
+        formatted(R"({{"{}": {}}})", testCase.sweep->name, numberText(testCase.sweep->values[i]));
   }
   const std::string secret = testCase.hidden ? secretSeed(lab.course) : "";
   const std::vector<StoredArray> arrays = arraysOf(lab, testCase);
@@ -50,7 +51,8 @@ std::string requestJson(const Lab& lab, const Case& testCase) {
 }
 
 std::string readNamedFile(const fs::path& file) {
-  if (!fs::is_regular_file(file)) throw CourseFault({file}, "a case names this file, but it is missing");
+  if (!fs::is_regular_file(file))
+    throw CourseFault({file}, "a case names this file, but it is missing");
   return readFile(file);
 }
 
@@ -64,7 +66,8 @@ Place placeIn(const fs::path& generator, std::string_view traceback) {
   const std::string mark = formatted("\"{}\", line ", generator.string());
   const std::size_t at = traceback.rfind(mark);
   Place place{generator};
-  if (at != traceback.npos) std::from_chars(&traceback[at + mark.size()], traceback.end(), place.line);
+  if (at != traceback.npos)
+    std::from_chars(&traceback[at + mark.size()], traceback.end(), place.line);
   return place;
 }
 
@@ -115,7 +118,8 @@ std::vector<StoredArray> arraysOf(const Lab& lab, const Case& testCase) {
   };
   const bool shared = testCase.sweep && testCase.sweep->sharedInputs;
   for (const Argument& buffer : lab.entryOf(testCase).arguments) {
-    if (buffer.isInput()) add(buffer, false, shapeOf(buffer, testCase), shared ? 1 : testCase.calls());
+    if (buffer.isInput())
+      add(buffer, false, shapeOf(buffer, testCase), shared ? 1 : testCase.calls());
     if (buffer.isOutput() && testCase.hasGolden) {
       add(buffer, true, checkedShapeOf(buffer, testCase), testCase.calls());
     }

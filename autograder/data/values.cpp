@@ -26,7 +26,8 @@ void appendValue(std::string& bytes, Element element, double value) {
 
 double roundedTo(Element element, double value) {
   if (!element.isFloating() || element.size == 8) return value;
-  return element.size == 4 ? static_cast<float>(value) : static_cast<double>(static_cast<_Float16>(value));
+  return element.size == 4 ? static_cast<float>(value)
+                           : static_cast<double>(static_cast<_Float16>(value));
 }
 
 }  // namespace gpulab

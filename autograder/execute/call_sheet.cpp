@@ -17,7 +17,9 @@ namespace {
 constexpr std::uint64_t kAlignment = 512;
 constexpr std::uint64_t kLargestGuard = 1 << 20;
 
-std::uint64_t aligned(std::uint64_t bytes) { return (bytes + kAlignment - 1) / kAlignment * kAlignment; }
+std::uint64_t aligned(std::uint64_t bytes) {
+  return (bytes + kAlignment - 1) / kAlignment * kAlignment;
+}
 
 std::string poison(std::uint64_t size) {
   std::string bytes(size, '\0');
@@ -112,7 +114,8 @@ std::uint64_t CallSheet::append(std::string_view bytes) {
 
 void CallSheet::write(std::uint64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
-    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const ssize_t written =
+        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (written < 0) fail();
     bytes.remove_prefix(written);
     offset += written;
@@ -123,7 +126,8 @@ void CallSheet::write(std::uint64_t offset, std::string_view bytes) const {
 std::string CallSheet::read(std::uint64_t offset, std::uint64_t size) const {
   std::string bytes(size, '\0');
   for (std::uint64_t done = 0; done < size;) {
-    const ssize_t got = pread(descriptor_, &bytes[done], size - done, static_cast<off_t>(offset + done));
+    const ssize_t got =
+        pread(descriptor_, &bytes[done], size - done, static_cast<off_t>(offset + done));
     if (got < 0) fail();
     if (got == 0) break;
     done += got;

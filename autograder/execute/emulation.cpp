@@ -9,9 +9,8 @@ namespace gpulab {
 namespace {
 
 Command deviceCommand(const device::Client& client, const std::optional<Confinement>& confinement) {
-  Command command{.arguments = client.deviceArguments(),
-                  .output = Output::merge,
-                  .confinement = confinement};
+  Command command{
+      .arguments = client.deviceArguments(), .output = Output::merge, .confinement = confinement};
   command.arguments.insert(command.arguments.begin(), buildFolder() / device::kDeviceProgram);
   for (const int descriptor : client.deviceDescriptors()) {
     command.descriptors[descriptor] = descriptor;
@@ -55,7 +54,8 @@ Outcome Emulation::run(Command program, std::chrono::milliseconds patience) {
 MachineFault Emulation::fault(const device::DeviceError& error) {
   if (!process_.endsWithin(std::chrono::seconds{1})) process_.stop();
   const Outcome& outcome = process_.wait();
-  return MachineFault(formatted("the emulator failed ({}): it {}\n{}", error.what(), outcome.reason, outcome.output));
+  return MachineFault(formatted("the emulator failed ({}): it {}\n{}", error.what(), outcome.reason,
+                                outcome.output));
 }
 
 void mergeDebugFindings(std::vector<Finding>& findings, const std::vector<Finding>& debug,

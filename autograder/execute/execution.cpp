@@ -96,9 +96,9 @@ class CaseBuffers {
                                           std::as_bytes(std::span(initial(argument, call)))});
       return buffer.index = sheet_.addEmulatorBuffer(buffer.address);
     }
-    return buffer.index = sheet_.addBuffer(static_cast<sheet::Memory>(argument.memory), size,
-                                           initial(argument, call),
-                                           argument.role == Argument::Role::inout);
+    return buffer.index =
+               sheet_.addBuffer(static_cast<sheet::Memory>(argument.memory), size,
+                                initial(argument, call), argument.role == Argument::Role::inout);
   }
 
   Produced fromEmulator(const PlacedBuffer& buffer) const {
@@ -108,7 +108,8 @@ class CaseBuffers {
     Produced produced{{reinterpret_cast<const char*>(contents.bytes.data()), bytes}, {}, true};
     for (const auto [begin, end] : contents.unwritten) {
       produced.unwritten.resize(bytes / size);
-      for (std::uint64_t at = begin; at < std::min(end, bytes); ++at) produced.unwritten[at / size] = true;
+      for (std::uint64_t at = begin; at < std::min(end, bytes); ++at)
+        produced.unwritten[at / size] = true;
     }
     return produced;
   }
@@ -135,7 +136,8 @@ class CaseBuffers {
           .hint = "check each index against the size before you use it"};
     }
     const std::string_view input = initial(argument, buffer.call);
-    if (argument.role != Argument::Role::in || sheet_.contents(buffer.index, input.size()) == input) {
+    if (argument.role != Argument::Role::in ||
+        sheet_.contents(buffer.index, input.size()) == input) {
       return std::nullopt;
     }
     return Finding{.kind = Finding::Kind::outOfBounds,
@@ -199,7 +201,8 @@ Execution execute(const Submission& submission, const Case& testCase, const Data
   try {
     CaseBuffers buffers(submission, testCase, dataset, &emulation.device());
     Execution execution = runEmulated(emulation, buffers, command, attempt.debug);
-    renameLocations(execution.report, [&](const std::string& file) { return submission.plainName(file); });
+    renameLocations(execution.report,
+                    [&](const std::string& file) { return submission.plainName(file); });
     return execution;
   } catch (const device::DeviceError& error) {
     throw emulation.fault(error);

@@ -23,7 +23,7 @@ struct Attempt {
 
 // One call's part of one output.
 struct Produced {
-  std::string bytes;  // its checked elements
+  std::string bytes;            // its checked elements
   std::vector<bool> unwritten;  // for each of them; empty if all were written
   bool isCertain = false;       // of those: poison might also be a result
 };

@@ -17,8 +17,8 @@ std::chrono::milliseconds fromSeconds(double seconds) {
 // Starting a driver or building OpenCL kernels takes host time, and so does waiting for a GPU.
 double hostSeconds(const Submission& submission, const Case& testCase) {
   const CaseSize size = sizeOf(submission.lab(), testCase);
-  const double forData = 1e-7 * static_cast<double>(size.elements) +
-                         5e-4 * static_cast<double>(testCase.calls());
+  const double forData =
+      1e-7 * static_cast<double>(size.elements) + 5e-4 * static_cast<double>(testCase.calls());
   const double base = submission.isEmulated() ? 0.5 : 6 + 2e-8 * static_cast<double>(size.work);
   return base + forData + submission.lab().extraSeconds;
 }
@@ -47,6 +47,7 @@ device::Options deviceLimits(const Lab& lab, const Case& testCase, Attempt attem
   device::Options options{.memoryLimit = 256 * kMebibyte + 16 * size.bytes,
                           .instructionLimit = 2'000'000 + 20 * size.work,
                           .warpInstructionLimit = 500'000};
+  options.reverseAtomics = true;  // so that nothing passes by counting on the order of lanes
   if (attempt.patient) {
     options.instructionLimit = 200'000'000 + 1000 * size.work;
     options.warpInstructionLimit = 10'000'000 + 100 * size.work;

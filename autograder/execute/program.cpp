@@ -28,9 +28,8 @@ std::string extensionFor(const fs::path& file) {
   std::string extension = lowerCase(file.extension());
   if (extension == ".cu" || extension == ".c") return extension;
   if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") return ".cpp";
-  throw std::invalid_argument(
-      formatted("{} is not a .cu, .cpp or .c file. A program's own arguments go after `--`.",
-                file.string()));
+  throw std::invalid_argument(formatted(
+      "{} is not a .cu, .cpp or .c file. A program's own arguments go after `--`.", file.string()));
 }
 
 bool isDeviceLinkFlag(const std::string& flag) {
@@ -49,7 +48,8 @@ bool ranCodeWithLocalArrays(const device::Report& report) {
   }
   return std::ranges::any_of(linesByFile, [](const auto& entry) {
     const auto& [file, lines] = entry;
-    if (file.starts_with(toolchain().cudaInclude.string()) || !fs::is_regular_file(file)) return false;
+    if (file.starts_with(toolchain().cudaInclude.string()) || !fs::is_regular_file(file))
+      return false;
     return declaresLocalArray(decodeText(readFile(file)), *lines.rbegin());
   });
 }

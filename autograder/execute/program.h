@@ -37,7 +37,7 @@ class Program {
   ScratchFolder scratch_;
   Compiler compiler_;
   std::vector<std::string> linkFlags_;
-  std::vector<std::filesystem::path> units_;  // our copies of the files
+  std::vector<std::filesystem::path> units_;                  // our copies of the files
   std::vector<std::pair<std::string, std::string>> aliases_;  // ours, then the user's
 };
 

@@ -46,7 +46,8 @@ class ReferenceSheet {
     ReferenceResults results{.milliseconds = sheet_.outcome().milliseconds};
     for (const auto& [output, isMagnitude, buffer] : wanted_) {
       if (sheet_.overrun(buffer)) {
-        throw CourseFault(source, formatted("in case {}, it writes outside `{}`", case_.name, output->name));
+        throw CourseFault(
+            source, formatted("in case {}, it writes outside `{}`", case_.name, output->name));
       }
       const Element element = isMagnitude ? kFloat64 : referenceElement(*output);
       (isMagnitude ? results.magnitudes : results.outputs)[output->name] +=

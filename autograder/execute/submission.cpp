@@ -41,9 +41,10 @@ Submission::Submission(const Lab& lab, const std::string& source, Target target,
 std::optional<Confinement> Submission::confinement(const fs::path& writable) const {
   if (!secrets_) return std::nullopt;
   const fs::path& root = lab_.course.root;
-  Confinement confinement{.execute = toolchain().folders(),
-                          .write = {writable},
-                          .secrets = {root / "solutions", root / "data", root / ".git", cacheFolder()}};
+  Confinement confinement{
+      .execute = toolchain().folders(),
+      .write = {writable},
+      .secrets = {root / "solutions", root / "data", root / ".git", cacheFolder()}};
   confinement.secrets.insert(confinement.secrets.end(), secrets_->begin(), secrets_->end());
   for (const char* part : {"lib", "libexec", "include"}) {
     if (fs::exists(buildFolder() / part)) confinement.execute.push_back(buildFolder() / part);
@@ -80,7 +81,8 @@ BuildStep Submission::link() {
   program_ = buildPlace() / "runner";
   writeFile(buildPlace() / "glue.cpp", glueSource(lab_, Callee::student));
   // With the runner first, muldefs makes it harmless to leave a main() in the file.
-  std::vector<std::string> inputs{runnerObject("cuda.o"), "glue.cpp", "student.o", "-Wl,-z,muldefs"};
+  std::vector<std::string> inputs{runnerObject("cuda.o"), "glue.cpp", "student.o",
+                                  "-Wl,-z,muldefs"};
   for (const std::string& flag : linkFlagsOf(lab_)) inputs.push_back(flag);
   BuildStep step = compiler().link(inputs, program_, target_);
   std::string missing;
@@ -133,7 +135,8 @@ Command Submission::command(const fs::path& scratch) const {
   }
   if (command.confinement) {
     command.confinement->gpu = target_ == Target::gpu;
-    command.confinement->execute.insert(command.confinement->execute.end(), needed.begin(), needed.end());
+    command.confinement->execute.insert(command.confinement->execute.end(), needed.begin(),
+                                        needed.end());
   }
   return command;
 }

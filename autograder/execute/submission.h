@@ -24,7 +24,9 @@ class Submission {
 
   const Lab& lab() const { return lab_; }
   Target target() const { return target_; }
-  bool isEmulated() const { return target_ == Target::emulator && lab_.language == Lab::Language::cuda; }
+  bool isEmulated() const {
+    return target_ == Target::emulator && lab_.language == Lab::Language::cuda;
+  }
   std::string debugPtx() const;  // empty if there is none that fits the runner
   std::vector<std::string> deviceSourceFiles() const;
   // The lab's file name for our copy of the file; otherwise the name as it is.

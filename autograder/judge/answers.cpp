@@ -19,7 +19,8 @@ std::string pixelsOf(Values values, bool isColor, double scale) {
 
 }  // namespace
 
-Answers::Answers(const Lab& lab, const Case& testCase, const std::filesystem::path& referenceProgram)
+Answers::Answers(const Lab& lab, const Case& testCase,
+                 const std::filesystem::path& referenceProgram)
     : lab_(lab),
       case_(testCase),
       dataset_(loadDataset(lab, testCase)),
@@ -48,12 +49,12 @@ void Answers::checkAgreement(const Argument& output) const {
     const Values stored = golden(output, call);
     for (std::size_t i = 0; i < stored.size(); ++i) {
       if (reference.accepts(stored, i)) continue;
-      throw CourseFault(case_.place,
-                        formatted("in case {}, the CPU reference and the golden output disagree: "
-                                  "element {} of `{}`{} is {} in one and {} in the other",
-                                  case_.name, i, output.name,
-                                  case_.sweep ? formatted(" in call {}", call) : "",
-                                  reference.values.text(i), stored.text(i)));
+      throw CourseFault(
+          case_.place,
+          formatted("in case {}, the CPU reference and the golden output disagree: "
+                    "element {} of `{}`{} is {} in one and {} in the other",
+                    case_.name, i, output.name, case_.sweep ? formatted(" in call {}", call) : "",
+                    reference.values.text(i), stored.text(i)));
     }
   }
 }
@@ -73,8 +74,9 @@ std::optional<WrongOutput> Answers::findWrong(const Argument& output, const Boun
     if (produced.unwritten[i]) wrong[i] = true;
   }
   if (!std::ranges::contains(wrong, true)) return std::nullopt;
-  return WrongOutput{output.name, checkedShapeOf(output, case_), got, reference, std::move(wrong),
-                     produced.unwritten};
+  return WrongOutput{
+      output.name,       checkedShapeOf(output, case_), got, reference, std::move(wrong),
+      produced.unwritten};
 }
 
 std::vector<Mismatch> Answers::judge(const Execution& execution) const {
@@ -89,9 +91,11 @@ std::vector<Mismatch> Answers::judge(const Execution& execution) const {
       if (!wrong || ++wrongCalls > 1) continue;
       mismatches.push_back(describeMismatch(*wrong));
       if (!case_.sweep) continue;
-      mismatches.back().call = formatted("{} = {}", case_.sweep->name, numberText(case_.sweep->values[call]));
+      mismatches.back().call =
+          formatted("{} = {}", case_.sweep->name, numberText(case_.sweep->values[call]));
     }
-    if (wrongCalls > 1) mismatches.back().call += formatted(" (first of {} wrong calls)", wrongCalls);
+    if (wrongCalls > 1)
+      mismatches.back().call += formatted(" (first of {} wrong calls)", wrongCalls);
   }
   return mismatches;
 }
@@ -106,7 +110,10 @@ std::vector<Picture> Answers::pictures(const Execution& execution) const {
     const Values got{output.element, execution.outputs.at(output.name)[0].bytes};
     const Expectation expected = fromReference(output, boundOf(output, case_), 0);
     const double scale = output.element.isFloating() ? 255 : 1;
-    Picture picture{output.name, shape[1], shape[0], pixelsOf(got, isColor, scale),
+    Picture picture{output.name,
+                    shape[1],
+                    shape[0],
+                    pixelsOf(got, isColor, scale),
                     pixelsOf(expected.values, isColor, scale),
                     std::string(3 * shape[0] * shape[1], '\0')};
     for (std::size_t i = 0; i < got.size(); ++i) {

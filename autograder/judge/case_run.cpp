@@ -45,7 +45,8 @@ std::pair<Verdict, std::string> verdictOn(const CaseResult& result, const Outcom
                                           bool returned) {
   const std::vector<Finding>& findings = result.findings;
   const auto lacking = std::ranges::find(findings, Finding::Kind::unsupported, &Finding::kind);
-  if (lacking != findings.end() && isError(*lacking)) return {Verdict::unsupported, lacking->message};
+  if (lacking != findings.end() && isError(*lacking))
+    return {Verdict::unsupported, lacking->message};
   const auto error = std::ranges::find_if(findings, isError);
   if (error != findings.end()) return {Verdict::finding, error->message};
   if (outcome.end > Outcome::End::signalled) {
@@ -53,7 +54,8 @@ std::pair<Verdict, std::string> verdictOn(const CaseResult& result, const Outcom
   }
   if (!returned || !outcome.succeeded()) {
     const bool early = !returned && outcome.end == Outcome::End::exited;
-    return {Verdict::crashed, "your code " + outcome.reason + (early ? " before it had finished" : "")};
+    return {Verdict::crashed,
+            "your code " + outcome.reason + (early ? " before it had finished" : "")};
   }
   if (result.mismatches.empty()) return {Verdict::passed, ""};
   return {Verdict::wrongAnswer, result.mismatches[0].summary()};
@@ -86,7 +88,8 @@ CaseRun CaseRunner::run(const Case& testCase, Attempt attempt) const {
   Execution execution = execute(submission_, testCase, answers->dataset(), attempt);
   if (submission_.target() == Target::gpu && execution.claimed.stage == sheet::Stage::settingUp) {
     throw MachineFault(testCase.hidden ? "the GPU cannot take a hidden case"
-                                       : formatted("the GPU cannot take case {}: {}", testCase.name, execution.outcome.output));
+                                       : formatted("the GPU cannot take case {}: {}", testCase.name,
+                                                   execution.outcome.output));
   }
   CaseRun run = notRun(lab, testCase);
   CaseResult& result = run.result;
@@ -94,7 +97,8 @@ CaseRun CaseRunner::run(const Case& testCase, Attempt attempt) const {
   result.mismatches = answers->judge(execution);
   result.pictures = answers->pictures(execution);
   result.output = execution.outcome.output.substr(0, kOutputKept);
-  std::tie(result.outcome, result.reason) = verdictOn(result, execution.outcome, execution.returned());
+  std::tie(result.outcome, result.reason) =
+      verdictOn(result, execution.outcome, execution.returned());
   if (submission_.target() == Target::gpu && result.passed()) {
     result.timing = timingOf(lab, testCase, execution.claimed.milliseconds, *answers);
   }
@@ -113,10 +117,12 @@ BuildStep CaseRunner::buildKernels(const Case& testCase) const {
   const Outcome& outcome = execution.outcome;
   if (outcome.succeeded()) return {.succeeded = true};
   if (execution.claimed.stage != sheet::Stage::compiling) {
-    throw MachineFault(formatted("OpenCL does not start: it {}\n{}", outcome.reason, outcome.output));
+    throw MachineFault(
+        formatted("OpenCL does not start: it {}\n{}", outcome.reason, outcome.output));
   }
   const bool exited = outcome.end == Outcome::End::exited;
-  return {false, exited ? normalizeDiagnostics(outcome.output) : "error: the compiler " + outcome.reason};
+  return {false,
+          exited ? normalizeDiagnostics(outcome.output) : "error: the compiler " + outcome.reason};
 }
 
 std::vector<CaseRun> CaseRunner::runAll(const std::vector<const Case*>& cases,
@@ -160,17 +166,21 @@ std::vector<CaseRun*> CaseRunner::debugCandidates(std::vector<CaseRun>& runs) co
   constexpr std::uint64_t kSmall = 1 << 13;
   constexpr std::uint64_t kAffordable = 1 << 18;
   if (!submission_.isEmulated() || submission_.debugPtx().empty()) return {};
-  const auto workOf = [&](const CaseRun& run) { return sizeOf(submission_.lab(), *run.testCase).work; };
+  const auto workOf = [&](const CaseRun& run) {
+    return sizeOf(submission_.lab(), *run.testCase).work;
+  };
   std::vector<CaseRun*> chosen;
-  const auto failure = std::ranges::find_if(runs, [](const CaseRun& run) { return !run.result.passed(); });
-  if (failure != runs.end() && failure->result.outcome <= Verdict::finding && !failure->ranOutOfTime &&
-      workOf(*failure) <= kAffordable) {
+  const auto failure =
+      std::ranges::find_if(runs, [](const CaseRun& run) { return !run.result.passed(); });
+  if (failure != runs.end() && failure->result.outcome <= Verdict::finding &&
+      !failure->ranOutOfTime && workOf(*failure) <= kAffordable) {
     chosen.push_back(&*failure);
   }
   for (std::size_t entry = 0; entry < submission_.lab().entries.size(); ++entry) {
     std::vector<CaseRun*> small;
     for (CaseRun& run : runs) {
-      const bool suits = run.testCase->entry == entry && !run.testCase->hidden && run.result.passed();
+      const bool suits =
+          run.testCase->entry == entry && !run.testCase->hidden && run.result.passed();
       if (suits && workOf(run) <= (small.empty() ? kAffordable : kSmall)) small.push_back(&run);
     }
     if (small.size() > 4) small.erase(small.begin() + 2, small.end() - 2);

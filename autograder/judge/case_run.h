@@ -17,7 +17,9 @@ struct CaseRun {
   sheet::Stage stage = sheet::Stage::starting;
   bool ranOutOfTime = false;
 
-  bool hasRightAnswer() const { return result.passed() || result.outcome == CaseResult::Outcome::brokenRule; }
+  bool hasRightAnswer() const {
+    return result.passed() || result.outcome == CaseResult::Outcome::brokenRule;
+  }
 };
 
 using AnswerSource = std::function<std::shared_ptr<const Answers>(const Case&)>;

@@ -32,12 +32,14 @@ Cases selectCases(const Lab& lab, const GradeOptions& options, Target target) {
   for (const Case& testCase : lab.cases) {
     if (testCase.hidden && !options.hidden) continue;
     names.push_back(testCase.name);
-    const bool chosen = options.onlyCases.empty() || std::ranges::contains(options.onlyCases, testCase.name);
+    const bool chosen =
+        options.onlyCases.empty() || std::ranges::contains(options.onlyCases, testCase.name);
     if (chosen && (target == Target::gpu || !testCase.gpuOnly)) cases.push_back(&testCase);
   }
   for (const std::string& name : options.onlyCases) {
     if (std::ranges::contains(names, name)) continue;
-    throw std::invalid_argument(formatted("{} has no case `{}`.{}", lab.name, name, suggestion(name, names)));
+    throw std::invalid_argument(
+        formatted("{} has no case `{}`.{}", lab.name, name, suggestion(name, names)));
   }
   if (cases.empty()) throw std::invalid_argument("that case runs only with --device gpu");
   std::ranges::stable_sort(cases, {}, [&](const Case* testCase) {
@@ -55,16 +57,19 @@ const std::string& programsFingerprint() {
 }
 
 std::string notStartedMessage(const LabResult& result) {
-  const std::string_view before = std::string_view(result.source).substr(0, result.source.find(kSkeletonMark));
+  const std::string_view before =
+      std::string_view(result.source).substr(0, result.source.find(kSkeletonMark));
   return formatted("{}:{}: error: this lab is not started. Begin at this {}.", result.file,
                    std::ranges::count(before, '\n') + 1, kSkeletonMark);
 }
 
 // Only the start of a line names a file; the rest may quote the source.
-std::string renamedInDiagnostics(std::string_view text, const std::string& from, const std::string& to) {
+std::string renamedInDiagnostics(std::string_view text, const std::string& from,
+                                 const std::string& to) {
   std::string renamed;
   for (const std::string_view line : splitLines(text)) {
-    renamed += line.starts_with(from + ':') ? to + std::string(line.substr(from.size())) : std::string(line);
+    renamed += line.starts_with(from + ':') ? to + std::string(line.substr(from.size()))
+                                            : std::string(line);
     renamed += '\n';
   }
   return renamed;
@@ -103,7 +108,9 @@ struct Grader::State {
   State(Lab theLab, GradeOptions theOptions)
       : lab(std::move(theLab)), options(std::move(theOptions)), remembered(lab.cases.size()) {}
 
-  Target scoringTarget() const { return options.device == DeviceChoice::gpu ? Target::gpu : Target::emulator; }
+  Target scoringTarget() const {
+    return options.device == DeviceChoice::gpu ? Target::gpu : Target::emulator;
+  }
   bool isOpenCl() const { return lab.language == Lab::Language::opencl; }
 
   std::shared_ptr<const Answers> answersOf(const Case& testCase) {
@@ -122,7 +129,8 @@ struct Grader::State {
       throw MachineFault("found no NVIDIA GPU. `--device emulator` needs none.");
     }
     if (options.hidden && !fs::exists(lab.hiddenCasesFile()) && !fs::exists(lab.solutionFolder())) {
-      throw CourseFault({lab.hiddenCasesFile()}, "hidden cases need the staff's copy of the course");
+      throw CourseFault({lab.hiddenCasesFile()},
+                        "hidden cases need the staff's copy of the course");
     }
     if (isOpenCl()) installOpenCl(lab.course, target, options.progress);
     const Cases cases = selectCases(lab, options, target);
@@ -157,8 +165,9 @@ struct Grader::State {
     if (!trial.build.succeeded) return trial;
     const Cases cases = selectCases(lab, options, target);
     // Times need the GPU to themselves.
-    const CaseRunner runner(submission, [this](const Case& each) { return answersOf(each); },
-                            target == Target::gpu ? 1 : options.jobs);
+    const CaseRunner runner(
+        submission, [this](const Case& each) { return answersOf(each); },
+        target == Target::gpu ? 1 : options.jobs);
     if (isOpenCl()) trial.build = runner.buildKernels(*cases[0]);
     if (!trial.build.succeeded) return trial;
     trial.runs = runner.runAll(cases, options.stopAtFirstFailure);
@@ -184,7 +193,9 @@ struct Grader::State {
     const Target target = scoringTarget();
     result.compiler = isOpenCl() ? "OpenCL" : toolchain().version;
     Trial trial = attempt(result.source, target);
-    result.device = target == Target::gpu ? findGpu()->name : isOpenCl() ? poclVersion() : "emulator";
+    result.device = target == Target::gpu ? findGpu()->name
+                    : isOpenCl()          ? poclVersion()
+                                          : "emulator";
     if (options.hidden) result.seedFingerprint = seedFingerprint(lab.course);
     (trial.build.succeeded ? result.warnings : result.message) = trial.build.diagnostics;
     result.status = Status::buildError;
@@ -199,7 +210,8 @@ struct Grader::State {
     result.isPartial = !options.onlyCases.empty();
     score(lab, trial.runs, target == Target::emulator && !result.isPartial, result);
     // Code that is known to be wrong may hang a GPU that others share.
-    const bool worthTiming = result.status == Status::passed || result.status == Status::unsupported;
+    const bool worthTiming =
+        result.status == Status::passed || result.status == Status::unsupported;
     if (options.device == DeviceChoice::automatic && worthTiming && findGpu()) addGpuAdvice(result);
   }
 
@@ -266,9 +278,10 @@ std::string Grader::fingerprint() const {
   if (options.hidden && fs::exists(lab.hiddenCasesFile())) {
     data += readCourseText(lab.hiddenCasesFile()) + seedFingerprint(lab.course);
   }
-  const std::string settings =
-      formatted("{} {} {}", std::to_underlying(options.device), options.gradeUntouched, options.stopAtFirstFailure);
-  return gpulab::fingerprint({lab.version, data, settings, toolchain().version, programsFingerprint()});
+  const std::string settings = formatted("{} {} {}", std::to_underlying(options.device),
+                                         options.gradeUntouched, options.stopAtFirstFailure);
+  return gpulab::fingerprint(
+      {lab.version, data, settings, toolchain().version, programsFingerprint()});
 }
 
 }  // namespace gpulab

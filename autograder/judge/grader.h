@@ -27,7 +27,7 @@ struct GradeOptions {
   bool hidden = false;  // run the hidden cases too; maxScore is the same either way
   DeviceChoice device = DeviceChoice::emulator;
   Sandbox sandbox = Sandbox::required;
-  unsigned jobs = 1;              // compilers or cases at once, for one file
+  unsigned jobs = 1;  // compilers or cases at once, for one file
   // Folders to hide from student code beside the course's own, such as the other submissions.
   // Scratch folders go in $TMPDIR.
   std::vector<std::filesystem::path> secrets;

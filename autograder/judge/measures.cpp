@@ -47,7 +47,8 @@ void addOverlap(const std::vector<device::Operation>& timeline, Variables& value
   const std::vector<bool> besideDownload = device::freeToOverlap(timeline, Kind::copyToHost);
   for (std::size_t i = 0; i < timeline.size(); ++i) {
     const device::Operation& operation = timeline[i];
-    const bool crossesBus = operation.kind == Kind::copyToDevice || operation.kind == Kind::copyToHost;
+    const bool crossesBus =
+        operation.kind == Kind::copyToDevice || operation.kind == Kind::copyToHost;
     if (crossesBus && operation.pinned && besideKernel[i]) {
       values.at("overlapped_bytes") += static_cast<double>(operation.bytes);
     }

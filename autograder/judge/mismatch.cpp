@@ -75,7 +75,8 @@ std::string commonTrait(const WrongOutput& output, const Indices& wrong) {
     return "The right values are there, in the wrong places: check how you compute the indices.";
   }
   const double ratio = got[first] / expected[first];
-  if (!isClose(ratio, 1) && all([&](std::size_t i) { return isClose(got[i], ratio * expected[i]); })) {
+  if (!isClose(ratio, 1) &&
+      all([&](std::size_t i) { return isClose(got[i], ratio * expected[i]); })) {
     return formatted("Each is {:.4} times what it should be.", ratio);
   }
   return {};
@@ -98,14 +99,17 @@ std::string sizeOfError(const WrongOutput& output, const Indices& wrong) {
                          : formatted("The error is up to {}: this is logic.", numberText(absolute));
   }
   if (expected.bound.isExact()) {
-    return formatted("The error is up to {:.6}. Nothing in this case needs rounding, so this is "
-                     "logic: look for an element that is dropped, repeated or misplaced.", absolute);
+    return formatted(
+        "The error is up to {:.6}. Nothing in this case needs rounding, so this is "
+        "logic: look for an element that is dropped, repeated or misplaced.",
+        absolute);
   }
   constexpr double kRounding = 1e-3;
   if (relative < kRounding && excess < 100) {
-    return formatted("The relative error is up to {:.2}, {:.1f} times the tolerance. That looks "
-                     "like rounding: an approximate function, or a formula that loses digits.",
-                     relative, excess);
+    return formatted(
+        "The relative error is up to {:.2}, {:.1f} times the tolerance. That looks "
+        "like rounding: an approximate function, or a formula that loses digits.",
+        relative, excess);
   }
   return formatted("The error is up to {:.3}{}: this is logic, not rounding.", absolute,
                    std::isfinite(relative) ? formatted(", or {:.3}%", 100 * relative) : "");

@@ -13,7 +13,9 @@ namespace {
 using Position = std::vector<std::uint64_t>;
 
 // An image's few channels are no axis of their own.
-bool endsInChannels(const Shape& shape) { return shape.size() == 3 && shape[2] <= 4 && shape[1] > 4; }
+bool endsInChannels(const Shape& shape) {
+  return shape.size() == 3 && shape[2] <= 4 && shape[1] > 4;
+}
 
 class WrongSet {
  public:
@@ -60,8 +62,10 @@ std::string endsPattern(const std::vector<bool>& wrong, std::size_t count) {
   // A wrong method still hits a few right values.
   const bool dense = 4 * count >= 3 * (afterLast - first);
   if (dense && first > 0 && afterLast == wrong.size()) {
-    return formatted("Only the tail is wrong, from element {} on. Does the grid cover every "
-                     "element, and is the last block handled?", first);
+    return formatted(
+        "Only the tail is wrong, from element {} on. Does the grid cover every "
+        "element, and is the last block handled?",
+        first);
   }
   if (dense && first == 0 && 2 * afterLast <= wrong.size()) {
     return formatted("Only the first {} wrong.",
@@ -86,8 +90,10 @@ std::string gridPattern(const WrongSet& wrong) {
       return size > tile && at >= size / tile * tile;
     };
     if (wrong.allOnSomeAxis(inPartialTile)) {
-      return formatted("Only the last rows or columns are wrong, beyond the last whole tile of {}. "
-                       "Does the grid round up, and are partial tiles handled?", tile);
+      return formatted(
+          "Only the last rows or columns are wrong, beyond the last whole tile of {}. "
+          "Does the grid round up, and are partial tiles handled?",
+          tile);
     }
   }
   return {};
@@ -101,8 +107,10 @@ std::string blockEdgePattern(const WrongSet& wrong, std::size_t count) {
       return (at + depth) % block < 2 * depth;
     };
     if (2 * block <= longest && wrong.allOnSomeAxis(atEdge)) {
-      return formatted("Only the edges of blocks are wrong, next to multiples of {}. What does a "
-                       "block need from its neighbours?", block);
+      return formatted(
+          "Only the edges of blocks are wrong, next to multiples of {}. What does a "
+          "block need from its neighbours?",
+          block);
     }
   }
   return {};
@@ -131,7 +139,8 @@ std::vector<std::string> mapOf(const Shape& shape, const std::vector<bool>& wron
     map[at[0] * map.size() / height][at[1] * map[0].size() / width] = 'x';
     return true;
   });
-  const bool showsSomething = std::ranges::any_of(map, [](const auto& row) { return row.contains('.'); });
+  const bool showsSomething =
+      std::ranges::any_of(map, [](const auto& row) { return row.contains('.'); });
   return showsSomething && map.size() > 1 ? map : std::vector<std::string>{};
 }
 

@@ -23,7 +23,8 @@ std::string_view nameOf(CaseResult::Outcome outcome) {
 
 std::string Mismatch::summary() const {
   if (total == 1) return formatted("`{}` is wrong", output);
-  return formatted("{} of {} values of `{}` {} wrong", wrong, total, output, wrong == 1 ? "is" : "are");
+  return formatted("{} of {} values of `{}` {} wrong", wrong, total, output,
+                   wrong == 1 ? "is" : "are");
 }
 
 std::set<std::string> verdictsOf(const LabResult& result) {

@@ -40,8 +40,8 @@ struct Mismatch {
   std::uint64_t wrong = 0;
   std::uint64_t total = 0;
   std::vector<Sample> samples;
-  std::string nature;   // a sentence: rounding, logic, NaN or never written
-  std::string pattern;  // a sentence on where they lie, if there is one to say
+  std::string nature;            // a sentence: rounding, logic, NaN or never written
+  std::string pattern;           // a sentence on where they lie, if there is one to say
   std::vector<std::string> map;  // of a matrix or image: rows of '.' (right) and 'x' (wrong)
 
   std::string summary() const;  // "3 of 100 values of `out` are wrong"
@@ -88,7 +88,7 @@ struct CaseResult {
   std::vector<Finding> findings;
   std::string output;  // the start of what the student's code printed
   std::vector<Picture> pictures;
-  std::optional<Timing> timing;       // on a GPU
+  std::optional<Timing> timing;  // on a GPU
 
   bool passed() const { return outcome == Outcome::passed; }
 };
@@ -137,9 +137,9 @@ struct LabResult {
   std::string device;  // the one that gave the score
   std::string compiler;
   std::string labVersion;
-  std::string seedFingerprint;  // if hidden cases ran
-  std::string file;             // the student's, as locations name it
-  std::string source;           // its text, in UTF-8
+  std::string seedFingerprint;                        // if hidden cases ran
+  std::string file;                                   // the student's, as locations name it
+  std::string source;                                 // its text, in UTF-8
   std::map<std::string, std::string> runTimeSources;  // that it gave NVRTC, in public cases
 
   bool isGraded() const { return status < Status::unsupported; }

@@ -68,13 +68,15 @@ std::optional<BrokenRule> checkDeviceWork(const Lab& lab, const std::vector<Case
     everRead = everRead || use.read;
     if (!isLarge(lab, run)) continue;
     if (4 * use.copiedToHost > use.deviceBytes) {
-      return brokenIn(run, rule, formatted("{} of the inputs' {} bytes are copied to the host",
-                                           use.copiedToHost, use.deviceBytes));
+      return brokenIn(run, rule,
+                      formatted("{} of the inputs' {} bytes are copied to the host",
+                                use.copiedToHost, use.deviceBytes));
     }
     if (!use.read && run.hasRightAnswer()) return brokenIn(run, rule, "no kernel reads the inputs");
   }
   // Where every case fails, the failures say more than this rule would.
-  if (everRead || !allCases || std::ranges::none_of(runs, &CaseRun::hasRightAnswer)) return std::nullopt;
+  if (everRead || !allCases || std::ranges::none_of(runs, &CaseRun::hasRightAnswer))
+    return std::nullopt;
   return broken(rule, "No kernel reads the inputs, in any case.");
 }
 
@@ -117,8 +119,9 @@ std::optional<BrokenRule> checkRequirement(const Rule& rule, std::vector<CaseRun
       run.result.reason = formatted("the answer is right, but rule `{}` is broken", rule.name);
     }
     if (first) continue;
-    first = brokenIn(run, rule, formatted("`{}` does not hold: {}", rule.require->text(),
-                                          valuesIn(*rule.require, values)));
+    first = brokenIn(
+        run, rule,
+        formatted("`{}` does not hold: {}", rule.require->text(), valuesIn(*rule.require, values)));
     first->lines = linesBehind(*rule.require, run.report);
   }
   return first;
@@ -146,9 +149,11 @@ std::optional<BrokenRule> checkErrorHandling(const Rule& rule, const CaseRunner&
   if (working == runs.end()) return std::nullopt;
   const CaseRun starved = runner.run(*working->testCase, {.patient = true, .starveDevice = true});
   if (starved.report.launches.empty() || starved.result.passed()) return std::nullopt;
-  BrokenRule result = broken(rule, "With the device's memory full, cudaMalloc failed, and your "
-                                   "code went on to launch a kernel.");
-  const auto ignored = std::ranges::find(starved.report.findings, Finding::Kind::api, &Finding::kind);
+  BrokenRule result = broken(rule,
+                             "With the device's memory full, cudaMalloc failed, and your "
+                             "code went on to launch a kernel.");
+  const auto ignored =
+      std::ranges::find(starved.report.findings, Finding::Kind::api, &Finding::kind);
   if (ignored != starved.report.findings.end()) result.lines = ignored->locations;
   return result;
 }

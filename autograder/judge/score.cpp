@@ -44,7 +44,9 @@ void scoreCases(const Lab& lab, const std::vector<CaseRun>& runs, LabResult& res
     each.score = each.passed() ? each.maxScore : 0;
     result.score += each.score;
     if (!each.hidden && !run.report.lines.empty()) result.lines = run.report.lines;
-    if (!each.hidden) result.runTimeSources.insert(run.report.runTimeSources.begin(), run.report.runTimeSources.end());
+    if (!each.hidden)
+      result.runTimeSources.insert(run.report.runTimeSources.begin(),
+                                   run.report.runTimeSources.end());
   }
 }
 
@@ -78,8 +80,8 @@ void score(const Lab& lab, const std::vector<CaseRun>& runs, bool withBudgets, L
   if (lacking == result.cases.end()) return;
   result.status = Status::unsupported;
   result.score = 0;
-  result.message = lacking->hidden ? "a hidden case needs something that the emulator lacks"
-                                   : lacking->reason;
+  result.message =
+      lacking->hidden ? "a hidden case needs something that the emulator lacks" : lacking->reason;
 }
 
 }  // namespace gpulab

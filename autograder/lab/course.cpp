@@ -32,7 +32,8 @@ bool isLabFolder(const std::string& name) {
 std::string readSeed(const Course& course) {
   const fs::path file = secretSeedFile(course);
   const std::string seed(trimmed(readCourseText(file)));
-  if (seed.empty()) throw CourseFault({file}, "the seed is empty: copy the staff's file here again");
+  if (seed.empty())
+    throw CourseFault({file}, "the seed is empty: copy the staff's file here again");
   return seed;
 }
 

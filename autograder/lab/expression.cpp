@@ -153,8 +153,8 @@ double Expression::evaluate(const Variables& variables) const {
     if (found != variables.end()) return found->second;
     std::vector<std::string> known;
     for (const auto& variable : variables) known.push_back(variable.first);
-    throw CourseFault(place_, formatted("in `{}`, `{}` has no value.{}", text_, name,
-                                        suggestion(name, known)));
+    throw CourseFault(
+        place_, formatted("in `{}`, `{}` has no value.{}", text_, name, suggestion(name, known)));
   };
   return Evaluator(*this, lookup).whole();
 }

@@ -14,7 +14,7 @@ using Variables = std::map<std::string, double, std::less<>>;
 // Arithmetic in a lab.toml, such as "ceil(n / 32) + 8". docs/lab-format.md has the grammar.
 class Expression {
  public:
-  Expression() = default;  // "0"
+  Expression() = default;                     // "0"
   Expression(std::string text, Place place);  // throws CourseFault
 
   double evaluate(const Variables& variables) const;  // throws CourseFault

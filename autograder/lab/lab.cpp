@@ -22,9 +22,9 @@ std::string folderOf(const Course& course, const std::string& name) {
     if (last == names[i] || last == folder || isNumber) return folder;
   }
   const std::string nearest = suggestion(name, names);
-  throw std::invalid_argument(formatted(
-      "there is no lab `{}`.{}", name,
-      nearest.empty() ? " The labs are " + joined(names, ", ") + "." : nearest));
+  throw std::invalid_argument(
+      formatted("there is no lab `{}`.{}", name,
+                nearest.empty() ? " The labs are " + joined(names, ", ") + "." : nearest));
 }
 
 double pointsAt(const TomlValue& table, std::string_view key) {
@@ -101,7 +101,8 @@ Rule readRule(const TomlValue& table, const Lab& lab) {
 
 void readSettings(const TomlValue& file, Lab& lab) {
   file.allowOnly({"format", "title", "goal", "language", "libraries", "hints", "case_points",
-                  "flops", "bytes", "extra_seconds", "entry", "defaults", "case", "budget", "rule"});
+                  "flops", "bytes", "extra_seconds", "entry", "defaults", "case", "budget",
+                  "rule"});
   lab.title = file.at("title").text();
   lab.goal = trimmed(file.at("goal").text());
   if (const TomlValue* language = file.find("language")) {
@@ -124,7 +125,8 @@ void readAllCases(const TomlValue& file, Lab& lab) {
   readCases(file, defaults, false, lab);
   if (std::ranges::all_of(lab.cases, &Case::gpuOnly)) file.fail("a lab needs a [[case]] to score");
   if (fs::exists(lab.hiddenCasesFile())) {
-    readCases(readToml(lab.hiddenCasesFile(), 1).allowOnly({"format", "case"}), defaults, true, lab);
+    readCases(readToml(lab.hiddenCasesFile(), 1).allowOnly({"format", "case"}), defaults, true,
+              lab);
   }
   for (const Case& testCase : lab.cases) {
     sizeOf(lab, testCase);
@@ -174,7 +176,8 @@ Lab loadLab(const Course& course, const std::string& name) {
   checkedWord(lab.name, file);
   readSettings(file, lab);
   readAllCases(file, lab);
-  for (const TomlValue& table : file.listAt("budget")) lab.budgets.push_back(readBudget(table, lab));
+  for (const TomlValue& table : file.listAt("budget"))
+    lab.budgets.push_back(readBudget(table, lab));
   for (const TomlValue& table : file.listAt("rule")) lab.rules.push_back(readRule(table, lab));
   if (lab.language == Lab::Language::opencl && !(lab.budgets.empty() && lab.rules.empty())) {
     file.at("language").fail("OpenCL has no counters, so no budgets or rules");

@@ -53,7 +53,8 @@ Case::Sweep readSweep(const TomlValue& table) {
   if (!sweep.values.empty()) return sweep;
   const double from = table.at("from").number();
   const double length = table.at("to").number() - from + 1;
-  if (length < 1 || length > kLongest) table.fail(formatted("a sweep has 1 to {} values", kLongest));
+  if (length < 1 || length > kLongest)
+    table.fail(formatted("a sweep has 1 to {} values", kLongest));
   for (int step = 0; step < length; ++step) sweep.values.push_back(from + step);
   return sweep;
 }
@@ -86,7 +87,8 @@ void checkScalars(const TomlValue& table, const Entry& entry, const Case& testCa
     }
   }
   if (testCase.sweep && !sweepsAScalar) {
-    table.at("sweep").fail(formatted("`{}` is no scalar of `{}`", testCase.sweep->name, entry.name));
+    table.at("sweep").fail(
+        formatted("`{}` is no scalar of `{}`", testCase.sweep->name, entry.name));
   }
 }
 

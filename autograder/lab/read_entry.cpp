@@ -27,8 +27,8 @@ Argument parseParameter(std::string_view text, const TomlValue& signature) {
   }
   const std::optional<Element> element = parseElement(trimmed(type));
   if (!element || name.empty()) {
-    signature.fail(formatted("`{}` is not a named number, or a named pointer to numbers",
-                             trimmed(text)));
+    signature.fail(
+        formatted("`{}` is not a named number, or a named pointer to numbers", trimmed(text)));
   }
   argument.element = *element;
   return argument;
@@ -50,12 +50,14 @@ Entry parseSignature(const TomlValue& signature) {
 
 void readBuffer(const TomlValue& table, Argument& buffer) {
   table.allowOnly({"shape", "role", "memory", "tolerance", "checked", "picture"});
-  for (const TomlValue& size : table.at("shape").list()) buffer.shape.push_back(readExpression(size));
+  for (const TomlValue& size : table.at("shape").list())
+    buffer.shape.push_back(readExpression(size));
   if (buffer.shape.empty()) table.fail("a shape needs at least one size");
   if (const TomlValue* role = table.find("role")) {
     const bool isConst = buffer.role == Argument::Role::in;
     buffer.role = static_cast<Argument::Role>(1 + role->choice({"in", "out", "inout", "scratch"}));
-    if (isConst && buffer.role != Argument::Role::in) role->fail("a `const` buffer can only be \"in\"");
+    if (isConst && buffer.role != Argument::Role::in)
+      role->fail("a `const` buffer can only be \"in\"");
   }
   if (const TomlValue* memory = table.find("memory")) {
     buffer.memory = static_cast<Argument::Memory>(memory->choice({"device", "host", "pinned"}));
@@ -70,7 +72,8 @@ void readBuffer(const TomlValue& table, Argument& buffer) {
   buffer.checked = readExpressionAt(table, "checked");
   buffer.picture = table.booleanAt("picture", false);
   if (buffer.picture && (buffer.checked || buffer.shape.size() < 2 || buffer.shape.size() > 3)) {
-    table.fail("a picture is checked whole, and has the shape [height, width] or [height, width, 3]");
+    table.fail(
+        "a picture is checked whole, and has the shape [height, width] or [height, width, 3]");
   }
 }
 
@@ -91,7 +94,9 @@ Tolerance readTolerance(const TomlValue& value) {
     value.fail("a tolerance is \"exact\" or a table such as { relative = 1e-6 }");
   }
   value.allowOnly({"absolute", "relative", "magnitude", "epsilons"});
-  const auto term = [&](const char* key) { return readExpressionAt(value, key).value_or(Expression{}); };
+  const auto term = [&](const char* key) {
+    return readExpressionAt(value, key).value_or(Expression{});
+  };
   return {term("absolute"), term("relative"), term("magnitude"), term("epsilons")};
 }
 

@@ -103,7 +103,8 @@ Bound boundOf(const Argument& output, const Case& testCase) {
   const Bound bound{term(tolerance.absolute), term(tolerance.relative), term(tolerance.magnitude),
                     term(tolerance.epsilons)};
   if (bound.magnitude != 0 && !hasMagnitudes(output)) {
-    throw CourseFault(testCase.place, "a case can use `magnitude` only if the buffer's tolerance does");
+    throw CourseFault(testCase.place,
+                      "a case can use `magnitude` only if the buffer's tolerance does");
   }
   return bound;
 }

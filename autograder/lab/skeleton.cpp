@@ -78,7 +78,8 @@ SkeletonUpdate updateSkeleton(const Lab& lab) {
   const std::string skeleton = skeletonOf(lab);
   const bool exists = fs::exists(lab.studentFile());
   const std::string current = exists ? readFile(lab.studentFile()) : "";
-  if (exists && current != skeleton && !isUntouched(lab, current)) return SkeletonUpdate::keptEdited;
+  if (exists && current != skeleton && !isUntouched(lab, current))
+    return SkeletonUpdate::keptEdited;
   if (current != skeleton) writeFile(lab.studentFile(), skeleton);
   writeFile(skeletonDigestFile(lab), skeletonDigest(skeleton));
   return current == skeleton ? SkeletonUpdate::unchanged : SkeletonUpdate::written;

@@ -76,9 +76,9 @@ const TomlValue& TomlValue::allowOnly(const std::vector<std::string>& names) con
   for (const TomlValue& member : members()) {
     if (std::ranges::contains(names, member.key)) continue;
     const std::string nearest = suggestion(member.key, names);
-    member.fail(formatted("unknown key `{}`.{}", member.key,
-                          nearest.empty() ? " The keys here are " + joined(names, ", ") + "."
-                                          : nearest));
+    member.fail(
+        formatted("unknown key `{}`.{}", member.key,
+                  nearest.empty() ? " The keys here are " + joined(names, ", ") + "." : nearest));
   }
   return *this;
 }

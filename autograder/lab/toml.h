@@ -18,9 +18,9 @@ struct TomlValue {
 
   Kind kind = Kind::table;
   Place place;
-  std::string key;      // in its table
-  std::string written;  // a text's content, or a date or time as TOML writes it
-  double value = 0;     // of a number or a boolean
+  std::string key;                  // in its table
+  std::string written;              // a text's content, or a date or time as TOML writes it
+  double value = 0;                 // of a number or a boolean
   std::vector<TomlValue> children;  // in the order of the file
 
   [[noreturn]] void fail(const std::string& message) const;

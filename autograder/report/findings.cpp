@@ -96,7 +96,8 @@ std::string excerptText(std::vector<Location> locations, const Sources& sources,
       text += formatted("{} {}\n", style.faint(formatted("{:>{}} |", quoted, width)), *line);
     }
     const Span span = spanToMark(*line, location, subject);
-    const std::string_view marked = std::string_view(*line).substr(span.begin, span.end - span.begin);
+    const std::string_view marked =
+        std::string_view(*line).substr(span.begin, span.end - span.begin);
     const std::string carets(std::max<std::size_t>(columnsOf(marked), 1), '^');
     text += formatted("{} {}{}\n", style.faint(formatted("{:>{}} |", "", width)),
                       std::string(columnsOf(line->substr(0, span.begin)), ' '),

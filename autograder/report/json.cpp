@@ -32,10 +32,10 @@ Json sampleJson(const Mismatch::Sample& sample) {
 }
 
 Json mismatchJson(const Mismatch& mismatch) {
-  return {{"output", mismatch.output},   {"call", mismatch.call},
-          {"wrong", mismatch.wrong},     {"total", mismatch.total},
-          {"nature", mismatch.nature},   {"pattern", mismatch.pattern},
-          {"map", mismatch.map},         {"samples", listOf(mismatch.samples, sampleJson)}};
+  return {{"output", mismatch.output}, {"call", mismatch.call},
+          {"wrong", mismatch.wrong},   {"total", mismatch.total},
+          {"nature", mismatch.nature}, {"pattern", mismatch.pattern},
+          {"map", mismatch.map},       {"samples", listOf(mismatch.samples, sampleJson)}};
 }
 
 Json caseJson(const CaseResult& result) {
@@ -59,14 +59,15 @@ Json caseJson(const CaseResult& result) {
 }
 
 Json budgetJson(const BudgetResult& budget) {
-  return {{"name", budget.name},   {"idea", budget.idea},          {"measure", budget.measure},
-          {"case", budget.caseName}, {"value", budget.value},      {"limit", budget.limit},
-          {"score", budget.score}, {"max_score", budget.maxScore}, {"locations", budget.lines}};
+  return {{"name", budget.name},     {"idea", budget.idea},          {"measure", budget.measure},
+          {"case", budget.caseName}, {"value", budget.value},        {"limit", budget.limit},
+          {"score", budget.score},   {"max_score", budget.maxScore}, {"locations", budget.lines}};
 }
 
 Json ruleJson(const BrokenRule& rule) {
-  return {{"name", rule.name},         {"why", rule.why},         {"evidence", rule.evidence},
-          {"zeroes_lab", rule.zeroesLab}, {"penalty", rule.penalty}, {"locations", rule.lines}};
+  return {{"name", rule.name},         {"why", rule.why},
+          {"evidence", rule.evidence}, {"zeroes_lab", rule.zeroesLab},
+          {"penalty", rule.penalty},   {"locations", rule.lines}};
 }
 
 Json labJson(const LabResult& result) {

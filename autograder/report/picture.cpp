@@ -28,7 +28,8 @@ std::string colorOf(const Picture& picture, const std::string& pixels, std::uint
   for (std::uint64_t y = top; y < std::min(top + side, picture.height); ++y) {
     for (std::uint64_t x = left; x < std::min(left + side, picture.width); ++x) {
       for (std::size_t channel = 0; channel < color.size(); ++channel) {
-        color[channel] = std::max(color[channel], pixels[3 * (y * picture.width + x) + channel] & 0xFF);
+        color[channel] =
+            std::max(color[channel], pixels[3 * (y * picture.width + x) + channel] & 0xFF);
       }
     }
   }
@@ -40,7 +41,8 @@ std::string colorOf(const Picture& picture, const std::string& pixels, std::uint
 std::string pictureText(const LabResult& result) {
   const Picture* picture = pictureToShow(result);
   if (picture == nullptr || picture->got.empty()) return {};
-  const std::uint64_t side = std::max((picture->width - 1) / kColumns, (picture->height - 1) / kRows) + 1;
+  const std::uint64_t side =
+      std::max((picture->width - 1) / kColumns, (picture->height - 1) / kRows) + 1;
   const std::uint64_t columns = (picture->width - 1) / side + 1;
   const std::uint64_t width = std::max<std::uint64_t>(columns, 10);
   std::string text = formatted("  {:<{}} {:<{}} difference\n", "yours", width, "expected", width);

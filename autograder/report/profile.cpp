@@ -51,7 +51,8 @@ std::string countersText(const LaunchProfile& kernel) {
   row("instructions", count[warpInstructions],
       formatted("by warps, with {}% of lanes active", 100 * count[threadInstructions] / lanes));
   row("longest thread", kernel.longestThread, "instructions");
-  row("global loads", count[globalLoadRequests], sectors(globalLoadSectors, globalLoadIdealSectors));
+  row("global loads", count[globalLoadRequests],
+      sectors(globalLoadSectors, globalLoadIdealSectors));
   row("global stores", count[globalStoreRequests],
       sectors(globalStoreSectors, globalStoreIdealSectors));
   row("shared memory", count[sharedRequests],
@@ -107,11 +108,10 @@ std::vector<Location> costliestLines(const KernelTotal& kernel,
 std::string profileText(const device::Report& report, const Sources& sources, Style style) {
   std::string text;
   for (const KernelTotal& kernel : totalsOf(report.launches)) {
-    text += formatted("{}: {} of {} blocks of {} threads\n",
-                      style.bold(printable(kernel.profile.name)),
-                      kernel.launches == 1 ? "1 launch"
-                                           : formatted("{} launches, the first", kernel.launches),
-                      shapeText(kernel.profile.grid), shapeText(kernel.profile.block));
+    text += formatted(
+        "{}: {} of {} blocks of {} threads\n", style.bold(printable(kernel.profile.name)),
+        kernel.launches == 1 ? "1 launch" : formatted("{} launches, the first", kernel.launches),
+        shapeText(kernel.profile.grid), shapeText(kernel.profile.block));
     text += countersText(kernel.profile) + '\n';
     text += excerptText(costliestLines(kernel, report.lines), sources, style) + '\n';
   }

@@ -89,9 +89,10 @@ class ResultWriter {
   }
 
   std::string ruleText(const BrokenRule& rule) const {
-    const std::string cost = rule.zeroesLab     ? ", so the lab scores 0"
-                             : rule.penalty > 0 ? formatted(", which costs {} points", pointsText(rule.penalty))
-                                                : "";
+    const std::string cost = rule.zeroesLab ? ", so the lab scores 0"
+                             : rule.penalty > 0
+                                 ? formatted(", which costs {} points", pointsText(rule.penalty))
+                                 : "";
     return style_.bad(formatted("Rule `{}` is broken{}.", rule.name, cost)) + '\n' +
            wrapped(rule.why, "  ") + wrapped(printable(rule.evidence), "  ") +
            excerptText(rule.lines, sources_, style_);
@@ -100,25 +101,30 @@ class ResultWriter {
   void writeFailure(const CaseResult& failure) {
     std::string title = formatted("Case {} fails", failure.name);
     if (!failure.arguments.empty()) {
-      title += formatted(" ({}{}{})", failure.arguments, failure.about.empty() ? "" : "; ", failure.about);
+      title += formatted(" ({}{}{})", failure.arguments, failure.about.empty() ? "" : "; ",
+                         failure.about);
     }
-    const bool byFinding = !failure.findings.empty() && failure.outcome != CaseResult::Outcome::wrongAnswer &&
-                           std::ranges::contains(failure.findings, Finding::Severity::error, &Finding::severity);
-    add(style_.bad(title + (byFinding ? "." : ":")) + (byFinding ? "" : ' ' + printable(failure.reason)) + '\n');
+    const bool byFinding =
+        !failure.findings.empty() && failure.outcome != CaseResult::Outcome::wrongAnswer &&
+        std::ranges::contains(failure.findings, Finding::Severity::error, &Finding::severity);
+    add(style_.bad(title + (byFinding ? "." : ":")) +
+        (byFinding ? "" : ' ' + printable(failure.reason)) + '\n');
     const std::size_t shown = writeErrors(failure);
     for (const Mismatch& mismatch : failure.mismatches) {
       if (shown > 0 && !options_.everyCase) break;
       const bool isTold = failure.reason == mismatch.summary();
       add((isTold ? "" : "  " + mismatch.summary() + ":\n") + mismatchText(mismatch));
     }
-    if (!failure.output.empty()) add("  Your code printed:\n" + firstLines(failure.output, 8, "    "));
+    if (!failure.output.empty())
+      add("  Your code printed:\n" + firstLines(failure.output, 8, "    "));
     add(firstLines(result_.warnings, 6, ""));
     if (failure.hidden && options_.audience == Audience::student) {
       add("  A hidden case keeps to the contract. Test its edges with `make mytests`.\n");
     } else if (!result_.isPartial) {
       const std::string usual = formatted("make test LAB={} CASE=", result_.lab);
       add(formatted("  To run this case alone: {}{}\n",
-                    printable(options_.rerunCommand.empty() ? usual : options_.rerunCommand), failure.name));
+                    printable(options_.rerunCommand.empty() ? usual : options_.rerunCommand),
+                    failure.name));
     }
   }
 
@@ -127,11 +133,13 @@ class ResultWriter {
     const std::size_t most = options_.everyCase ? failure.findings.size() : 1;
     std::size_t shown = 0;
     for (const Finding& finding : failure.findings) {
-      const bool isVague = finding.kind == Finding::Kind::uninitialized && !failure.mismatches.empty() &&
-                           std::ranges::all_of(finding.locations, [](const Location& at) { return at.line == 0; });
+      const bool isVague =
+          finding.kind == Finding::Kind::uninitialized && !failure.mismatches.empty() &&
+          std::ranges::all_of(finding.locations, [](const Location& at) { return at.line == 0; });
       const bool isWanted = failure.outcome != CaseResult::Outcome::unsupported ||
                             finding.kind == Finding::Kind::unsupported;
-      if (finding.severity != Finding::Severity::error || isVague || !isWanted || shown == most) continue;
+      if (finding.severity != Finding::Severity::error || isVague || !isWanted || shown == most)
+        continue;
       add(findingText(finding, sources_, style_));
       ++shown;
     }
@@ -161,15 +169,18 @@ class ResultWriter {
         hasLine ? formatted("{}:{}: ", printable(budget.lines[0].file), budget.lines[0].line) : "";
     return formatted("{}{} {}\n", style_.bold(place), style_.caution("warning:"),
                      style_.bold(formatted("budget `{}` is missed", budget.name))) +
-           wrapped(formatted("In case {}, `{}` is {}, and full marks need at most {}.", budget.caseName,
-                             budget.measure, amountText(budget.value), amountText(budget.limit)), "  ") +
+           wrapped(
+               formatted("In case {}, `{}` is {}, and full marks need at most {}.", budget.caseName,
+                         budget.measure, amountText(budget.value), amountText(budget.limit)),
+               "  ") +
            (hasLine ? '\n' + excerptText(budget.lines, sources_, style_) : "") + '\n' +
            wrapped(budget.idea, "        ", "  " + style_.good("idea:") + ' ');
   }
 
   void writeGpu() {
     if (!result_.gpuProblem.empty()) {
-      add(formatted("The {} gave no times:\n{}", result_.gpu, firstLines(result_.gpuProblem, 6, "  ")));
+      add(formatted("The {} gave no times:\n{}", result_.gpu,
+                    firstLines(result_.gpuProblem, 6, "  ")));
     } else {
       add(timingsText(result_, style_));
     }
@@ -177,7 +188,8 @@ class ResultWriter {
 
   std::string scoreRows() const {
     const auto row = [](std::string_view name, double score, double most, const std::string& note) {
-      return formatted("  {:<18}{:>6} of {:<4} {}\n", name, pointsText(score), pointsText(most), note);
+      return formatted("  {:<18}{:>6} of {:<4} {}\n", name, pointsText(score), pointsText(most),
+                       note);
     };
     double score = 0;
     double most = 0;
@@ -192,10 +204,12 @@ class ResultWriter {
       text += row(budget.name, budget.score, budget.maxScore,
                   budget.caseName.empty()
                       ? "counts once every case passes"
-                      : formatted("{}, for a budget of {}", amountText(budget.value), amountText(budget.limit)));
+                      : formatted("{}, for a budget of {}", amountText(budget.value),
+                                  amountText(budget.limit)));
     }
     for (const BrokenRule& rule : result_.brokenRules) {
-      if (rule.penalty > 0) text += formatted("  {:<18}{:>6}\n", rule.name, pointsText(-rule.penalty));
+      if (rule.penalty > 0)
+        text += formatted("  {:<18}{:>6}\n", rule.name, pointsText(-rule.penalty));
     }
     return text;
   }
@@ -212,17 +226,23 @@ class ResultWriter {
         break;
     }
     const std::string status = replaced(nameOf(result_.status), "-", " ");
-    const std::string text = result_.isPartial
-                                 ? formatted("the chosen {} {}", result_.cases.size() == 1 ? "case" : "cases", status)
-                                 : formatted("{}, {} of {} points", status, pointsText(result_.score), pointsText(result_.maxScore));
+    const std::string text =
+        result_.isPartial
+            ? formatted("the chosen {} {}", result_.cases.size() == 1 ? "case" : "cases", status)
+            : formatted("{}, {} of {} points", status, pointsText(result_.score),
+                        pointsText(result_.maxScore));
     return result_.status == Status::passed ? style_.good(text) : style_.bad(text);
   }
 
   std::string verdict() const {
     const bool hasRows = result_.isGraded() && !result_.cases.empty() && !result_.isPartial;
-    std::string text = formatted("{}{}: {}", hasRows ? scoreRows() : "", style_.bold(result_.lab), headline());
+    std::string text =
+        formatted("{}{}: {}", hasRows ? scoreRows() : "", style_.bold(result_.lab), headline());
     if (result_.device.empty()) return text + '\n';
-    return text + style_.faint(formatted("  ({}, {}, lab {})", result_.device, result_.compiler, result_.labVersion.substr(0, 8))) + '\n';
+    return text +
+           style_.faint(formatted("  ({}, {}, lab {})", result_.device, result_.compiler,
+                                  result_.labVersion.substr(0, 8))) +
+           '\n';
   }
 
   const LabResult& result_;
@@ -243,6 +263,8 @@ std::string caseSummary(const CaseResult& result) {
   return replaced(printable(formatted("{}: {}", result.name, result.reason)), "\n", " ");
 }
 
-std::string pointsText(double points) { return formatted("{}", std::round(points * 100) / 100 + 0.0); }
+std::string pointsText(double points) {
+  return formatted("{}", std::round(points * 100) / 100 + 0.0);
+}
 
 }  // namespace gpulab

@@ -27,12 +27,13 @@ std::string timingsText(const LabResult& result, Style style) {
                      row("case", {"GPU ms", "CPU ms", "GPU GB/s", "GPU GFLOP/s", "CPU GFLOP/s"});
   for (const CaseResult& each : result.gpuCases) {
     if (!each.timing) {
-      text += formatted("  {:<{}}  {} {}\n", each.name, width, style.bad("FAIL"), printable(each.reason));
+      text += formatted("  {:<{}}  {} {}\n", each.name, width, style.bad("FAIL"),
+                        printable(each.reason));
       continue;
     }
     const auto& [gpu, cpu, flops, bytes] = *each.timing;
-    text += row(each.name, {formatted("{:.4f}", gpu), formatted("{:.4f}", cpu), rateText(bytes, gpu),
-                            rateText(flops, gpu), rateText(flops, cpu)});
+    text += row(each.name, {formatted("{:.4f}", gpu), formatted("{:.4f}", cpu),
+                            rateText(bytes, gpu), rateText(flops, gpu), rateText(flops, cpu)});
   }
   return text;
 }

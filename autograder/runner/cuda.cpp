@@ -60,6 +60,7 @@ struct Cuda {
 
 int main(int, char** arguments) {
   gpulab::sheet::Header& header = gpulab::sheet::openSheet(arguments[1]);
+  gpulab::sheet::check(cudaFree(nullptr));  // makes a context current, for the driver API too
   gpulab::sheet::Cuda cuda{.onGpu = header.onGpu != 0};
   gpulab::sheet::Runner(header, cuda).run();
 }

@@ -74,7 +74,8 @@ class Runner {
   }
 
   char* bytesOf(std::size_t buffer) const {
-    return buffers_[buffer].memory == Memory::emulator ? nullptr : at<char>(buffers_[buffer].offset);
+    return buffers_[buffer].memory == Memory::emulator ? nullptr
+                                                       : at<char>(buffers_[buffer].offset);
   }
 
   std::span<Slot> slotsOf(std::uint64_t call) const {
@@ -85,13 +86,15 @@ class Runner {
   static double timed(Work work) {
     const auto start = std::chrono::steady_clock::now();
     work();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
   }
 
   std::vector<std::vector<char>> keepOriginals() const {
     std::vector<std::vector<char>> originals(buffers_.size());
     for (std::size_t i = 0; header_.onGpu != 0 && i < buffers_.size(); ++i) {
-      if (buffers_[i].restored != 0) originals[i].assign(bytesOf(i), bytesOf(i) + buffers_[i].extent());
+      if (buffers_[i].restored != 0)
+        originals[i].assign(bytesOf(i), bytesOf(i) + buffers_[i].extent());
     }
     return originals;
   }
@@ -99,8 +102,9 @@ class Runner {
   void call(std::uint64_t index) {
     std::vector<void*> arguments;
     for (Slot& slot : slotsOf(index)) {
-      arguments.push_back(slot.buffer == kScalar ? static_cast<void*>(slot.value)
-                                                 : static_cast<void*>(&placed_[slot.buffer].argument));
+      arguments.push_back(slot.buffer == kScalar
+                              ? static_cast<void*>(slot.value)
+                              : static_cast<void*>(&placed_[slot.buffer].argument));
     }
     gpulabCall(header_.entry, arguments.data(), platform_.context());
   }

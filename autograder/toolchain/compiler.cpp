@@ -51,8 +51,8 @@ Words nvcc(const Compiler& compiler, Target target) {
   if (!tools.pinned.empty()) {
     words = words + Words{"-Xcompiler", "-idirafter," + tools.boostInclude().string()};
   }
-  const Words forTarget =
-      target == Target::emulator ? device::compileFlags(buildFolder()) : Words{"-arch=" + findGpu()->architecture};
+  const Words forTarget = target == Target::emulator ? device::compileFlags(buildFolder())
+                                                     : Words{"-arch=" + findGpu()->architecture};
   return words + forTarget + compiler.flags;
 }
 
@@ -65,19 +65,19 @@ BuildStep Compiler::compile(const fs::path& source, const fs::path& object, Targ
 std::string Compiler::debugPtx(const fs::path& source) const {
   const fs::path ptx = fs::path(source).replace_extension(".ptx");
   const Words command = nvcc(*this, Target::emulator) + Words{"-G", "-ptx", source, "-o", ptx};
-  return runTool(*this, command).succeeded ? readFile(ptx) : "";
+  return runTool(*this, command).succeeded ? readFile(folder / ptx) : "";
 }
 
 BuildStep Compiler::linkDeviceCode(const Words& objects, const fs::path& object) const {
-  return runTool(*this, nvcc(*this, Target::emulator) + objects + Words{"-w", "-dlink", "-o", object});
+  return runTool(*this,
+                 nvcc(*this, Target::emulator) + objects + Words{"-w", "-dlink", "-o", object});
 }
 
 BuildStep Compiler::link(const Words& inputs, const fs::path& program, Target target) const {
   const std::string libraries = toolchain().cudaLibraries;
   const Words toolkit{"-L" + libraries, "-Wl,-rpath," + libraries};
-  const Words runtime = target == Target::emulator
-                            ? device::linkFlags(buildFolder())
-                            : Words{"-L" + libraries + "/stubs", "-lcudart"};
+  const Words runtime = target == Target::emulator ? device::linkFlags(buildFolder())
+                                                   : Words{"-L" + libraries + "/stubs", "-lcudart"};
   // The runtime comes first so that -lcuda finds the stand-in, which --as-needed would then drop.
   return runCxx(Words{"-o", program, "-pthread", "-Wl,--no-as-needed"} + runtime + inputs +
                 toolkit);

@@ -41,10 +41,12 @@ std::optional<std::string> fromFrontEnd(std::string_view line, Lines following) 
 
 // "ld: a.cu:3:(.text+0x1c): undefined reference to `f()'"
 std::optional<std::string> fromLinker(std::string_view line) {
-  const std::size_t text = std::min(line.find("undefined reference to"), line.find("cannot find -l"));
+  const std::size_t text =
+      std::min(line.find("undefined reference to"), line.find("cannot find -l"));
   if (line.starts_with(' ') || text == line.npos) return std::nullopt;
   std::string_view place = line.substr(0, std::min(line.find(":("), text));
-  if (const std::size_t tool = place.find("ld: "); tool != place.npos) place.remove_prefix(tool + 4);
+  if (const std::size_t tool = place.find("ld: "); tool != place.npos)
+    place.remove_prefix(tool + 4);
   if (place.ends_with(": ")) place.remove_suffix(2);
   const bool hasLine = place.contains(':') && isNumber(place.substr(place.rfind(':') + 1));
   return formatted("{}error: {}", hasLine ? formatted("{}:1: ", place) : "", line.substr(text));

@@ -21,7 +21,8 @@ std::vector<Parameter> parametersOf(const Lab& lab, const Entry& entry, Callee c
   for (const Argument& argument : entry.arguments) {
     if (callee == Callee::student) {
       const bool onDevice = argument.isBuffer() && argument.memory == Argument::Memory::device;
-      parameters.push_back({takesContext(lab, callee) && onDevice ? "cl_mem" : argument.type, argument.name});
+      parameters.push_back(
+          {takesContext(lab, callee) && onDevice ? "cl_mem" : argument.type, argument.name});
     } else if (argument.role != Argument::Role::scratch) {
       const bool widened = argument.isOutput() && argument.element.isFloating();
       parameters.push_back(
@@ -48,7 +49,8 @@ std::string declarations(const Lab& lab, Callee callee) {
 std::string signatureOf(const Lab& lab, const Entry& entry, Callee callee) {
   std::vector<std::string> parts;
   if (takesContext(lab, callee)) parts.emplace_back("const OpenCl& cl");
-  for (const auto& [type, name] : parametersOf(lab, entry, callee)) parts.push_back(type + ' ' + name);
+  for (const auto& [type, name] : parametersOf(lab, entry, callee))
+    parts.push_back(type + ' ' + name);
   return formatted("void {}({})", entry.name, joined(parts, ", "));
 }
 
@@ -61,15 +63,18 @@ std::string glueSource(const Lab& lab, Callee callee) {
     for (const Parameter& parameter : parametersOf(lab, entry, callee)) {
       values.push_back(formatted("*static_cast<{}*>(at[{}])", parameter.type, values.size()));
     }
-    if (takesContext(lab, callee)) values.emplace(values.begin(), "*static_cast<const OpenCl*>(context)");
-    text += formatted("  if (entry == {}) {}::{}({});\n", index,
-                      callee == Callee::student ? "" : "reference", entry.name, joined(values, ", "));
+    if (takesContext(lab, callee))
+      values.emplace(values.begin(), "*static_cast<const OpenCl*>(context)");
+    text +=
+        formatted("  if (entry == {}) {}::{}({});\n", index,
+                  callee == Callee::student ? "" : "reference", entry.name, joined(values, ", "));
   }
   return text + "}\n";
 }
 
 std::string entriesHeader(const Lab& lab) {
-  return "#pragma once\n" + declarations(lab, Callee::student) + declarations(lab, Callee::reference);
+  return "#pragma once\n" + declarations(lab, Callee::student) +
+         declarations(lab, Callee::reference);
 }
 
 }  // namespace gpulab

@@ -18,7 +18,8 @@ using Words = std::vector<std::string>;
                               const std::string& diagnostics) {
   std::string message = formatted("this file does not build:\n{}", diagnostics);
   for (const Entry& entry : lab.entries) {
-    if (!lacksDefinition(diagnostics, callee == Callee::student ? entry.name : "reference::" + entry.name)) {
+    if (!lacksDefinition(diagnostics,
+                         callee == Callee::student ? entry.name : "reference::" + entry.name)) {
       continue;
     }
     message = formatted("this file must define `{}`{}", signatureOf(lab, entry, callee),
@@ -32,18 +33,30 @@ fs::path cachedProgram(const Lab& lab, const std::string& fileName, Callee calle
   const fs::path file = lab.folder() / fileName;
   const std::string source = readCourseText(file);
   const std::string glue = glueSource(lab, callee);
-  const fs::path program = cacheFolder() / "programs" /
-                           formatted("{}-{}", lab.name, fingerprint({source, glue, readFile(runner)}));
+  const fs::path program =
+      cacheFolder() / "programs" /
+      formatted("{}-{}", lab.name, fingerprint({source, glue, readFile(runner)}));
   if (fs::exists(program)) return program;
 
   const FileLock lock(program.parent_path() / (lab.name + ".lock"));
   if (fs::exists(program)) return program;
   const TemporaryFolder scratch(program.parent_path());
   writeFile(scratch.path() / "glue.cpp", glue);
-  Words command{"-std=c++20", "-O2", "-ffp-contract=off", file, "glue.cpp", runner, "-o", "program",
-                "-static-libstdc++", "-static-libgcc", "-idirafter", toolchain().boostInclude()};
+  Words command{"-std=c++20",
+                "-O2",
+                "-ffp-contract=off",
+                file,
+                "glue.cpp",
+                runner,
+                "-o",
+                "program",
+                "-static-libstdc++",
+                "-static-libgcc",
+                "-idirafter",
+                toolchain().boostInclude()};
   command.insert(command.end(), flags.begin(), flags.end());
-  const BuildStep step = Compiler{.scratch = scratch.path(), .folder = scratch.path()}.runCxx(command);
+  const BuildStep step =
+      Compiler{.scratch = scratch.path(), .folder = scratch.path()}.runCxx(command);
   if (!step.succeeded) failToBuild(lab, callee, file, step.diagnostics);
   fs::rename(scratch.path() / "program", program);
   return program;
@@ -72,14 +85,15 @@ Words compileFlagsOf(const Lab& lab, const fs::path& courseHeaders) {
   const auto macro = [](std::string_view name, const fs::path& folder) {
     return formatted("-D{}_INCLUDE_PATH=\"{}\"", name, folder.string());
   };
-  return {include, macro("CUDA", tools.cudaInclude),
-          macro("CCCL", tools.ccclInclude()), macro("BOOST", tools.boostInclude())};
+  return {include, macro("CUDA", tools.cudaInclude), macro("CCCL", tools.ccclInclude()),
+          macro("BOOST", tools.boostInclude())};
 }
 
 Words linkFlagsOf(const Lab& lab) {
   Words flags;
   for (const std::string& library : lab.libraries) flags.push_back("-l" + library);
-  if (lab.language == Lab::Language::opencl) flags.push_back(buildFolder() / "lib/opencl/libOpenCL.so.1");
+  if (lab.language == Lab::Language::opencl)
+    flags.push_back(buildFolder() / "lib/opencl/libOpenCL.so.1");
   return flags;
 }
 
@@ -91,7 +105,8 @@ std::string poclVersion() {
        fs::directory_iterator(poclPrefix() / "conda-meta", notInstalled)) {
     constexpr std::string_view kPackage = "pocl-core-";
     const std::string name = entry.path().filename();
-    if (name.starts_with(kPackage)) return "PoCL " + name.substr(0, name.rfind('-')).substr(kPackage.size());
+    if (name.starts_with(kPackage))
+      return "PoCL " + name.substr(0, name.rfind('-')).substr(kPackage.size());
   }
   return {};
 }
@@ -99,7 +114,8 @@ std::string poclVersion() {
 void installOpenCl(const Course& course, Target target,
                    const std::function<void(const std::string&)>& progress) {
   const auto isReady = [&] {
-    return fs::exists(runnerObject("opencl.o")) && (target == Target::gpu || !poclVersion().empty());
+    return fs::exists(runnerObject("opencl.o")) &&
+           (target == Target::gpu || !poclVersion().empty());
   };
   if (isReady()) return;
   const FileLock lock(cacheFolder() / "opencl.lock");
@@ -119,8 +135,8 @@ void installOpenCl(const Course& course, Target target,
 
 void selectOpenCl(Target target, const fs::path& scratch, Environment& environment) {
   const fs::path vendors = scratch / "vendors";
-  const std::string driver = target == Target::gpu ? "libnvidia-opencl.so.1"
-                                                   : (poclPrefix() / "lib/libpocl.so").string();
+  const std::string driver =
+      target == Target::gpu ? "libnvidia-opencl.so.1" : (poclPrefix() / "lib/libpocl.so").string();
   writeFile(vendors / "driver.icd", driver + '\n');
   environment["OCL_ICD_VENDORS"] = vendors.string() + '/';
   environment["POCL_CACHE_DIR"] = scratch / "pocl";

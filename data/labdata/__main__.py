@@ -43,7 +43,9 @@ def calls_of(request: Request) -> list[Case]:
     ]
 
 
-def provide(generate: Callable[[], Arrays], case: Case, buffers: list[Request], folder: Path) -> Arrays:
+def provide(
+    generate: Callable[[], Arrays], case: Case, buffers: list[Request], folder: Path
+) -> Arrays:
     given = {b["name"]: np.load(folder / b["file"]) for b in buffers if b["given"]}
     made = generate() if len(given) < len(buffers) else {}
     return {b["name"]: stored(case, b, made | given) for b in buffers}
