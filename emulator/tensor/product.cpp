@@ -116,7 +116,7 @@ float widen(Type type, u32 bits) {
 // A subnormal is not normalised: it has the exponent of its format's smallest normal number.
 int exponentOf(float value, Type type) {
   const int exponent = static_cast<int>(toLane(value) >> 23 & 0xFF) - 127;
-  return value == 0 ? kExponentOfZero : std::max(exponent, 1 - formatOf(type).bias());
+  return value == 0 ? kExponentOfZero : std::max(exponent, type == Type::f16 ? -14 : -126);
 }
 
 double powerOfTwo(int exponent) {
@@ -181,8 +181,7 @@ void accumulate(Columns<float>& sums, Type type, const Factors& a, const Factors
 }
 
 u32 narrowed(float value, bool half) {
-  if (half) return encode(formatOf(Type::f16), Rounding::nearestEven, value);
-  return toLane(canonical(value));
+  return half ? narrowToFloat16(value) : toLane(canonical(value));
 }
 
 // ---- Integers

@@ -49,7 +49,7 @@ Matrices read(Registers registers, const Slot* slots, unsigned elements, bool ha
 u32 resultOf(const Row& a, const Row& b, float c, bool half) {
   if (half) {
     const float sum = c + std::fma(a[1], b[1], a[0] * b[0]) + std::fma(a[3], b[3], a[2] * b[2]);
-    return encode(formatOf(Type::f16), Rounding::nearestEven, sum);
+    return narrowToFloat16(sum);
   }
   float sum = 0;
   for (unsigned k = 0; k < kTerms; ++k) sum = std::fma(a[k], b[k], sum);

@@ -49,11 +49,12 @@ void transpose(const Instruction& instruction, Registers registers, LaneMask act
 // Each lane has read a row of four words, and eight lanes make a matrix. The mode counts matrices.
 template <bool kTransposed>
 void dealRows(const Instruction& instruction, Registers registers, LaneMask active) {
-  const Slot* words = instruction.allOperands + instruction.mode;
+  std::array<Lanes<u32>, 4> words;
+  for (unsigned i = 0; i < words.size(); ++i) {
+    words[i] = copyOf<u32>(registers, instruction.allOperands[instruction.mode + i]);
+  }
   for (unsigned matrix = 0; matrix < instruction.mode; ++matrix) {
-    const auto wordAt = [&](unsigned row, unsigned word) {
-      return registers.lanes<u32>(words[word])[8 * matrix + row];
-    };
+    const auto wordAt = [&](unsigned row, unsigned word) { return words[word][8 * matrix + row]; };
     blendLanes(registers.lanes<u32>(instruction.operands[matrix]), active, [&](unsigned lane) {
       return kTransposed ? transposedPair(lane, wordAt) : wordAt(lane / 4, lane % 4);
     });

@@ -1,76 +1,26 @@
 // Runs every form of the catalogue on a real GPU and records the answers.
 
-#include <cuda.h>
-#include <dlfcn.h>
-
 #include <cstdio>
 #include <ranges>
 #include <stdexcept>
 
 #include "emulator/isa/differential/kernel.h"
+#include "emulator/isa/differential/recorder/gpu.h"
 #include "emulator/isa/differential/recording.h"
 #include "support/files.h"
-#include "support/format.h"
 
 namespace gpulab::isa::differential {
 namespace {
 
-// Loaded at run time, so that the recorder builds on a machine with no driver.
-void* driverSymbol(const char* name) {
-  static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
-  void* symbol = library ? dlsym(library, name) : nullptr;
-  if (!symbol) throw std::runtime_error(formatted("needs NVIDIA's driver: {}", dlerror()));
-  return symbol;
-}
-
-void check(CUresult result, const char* call) {
-  if (result == CUDA_SUCCESS) return;
-  throw std::runtime_error(formatted("{} failed with error {}", call, static_cast<int>(result)));
-}
-
-// cuda.h renames many functions with macros, which must expand before they are quoted.
-#define QUOTED(name) #name
-#define DRIVER(name) reinterpret_cast<decltype(&(name))>(driverSymbol(QUOTED(name)))
-#define CALL(name, ...) check(DRIVER(name)(__VA_ARGS__), #name)
-
-// Returns its description.
-std::string openDevice() {
-  CUdevice device = 0;
-  CUcontext context = nullptr;
-  std::array<char, 256> name{};
-  int version = 0;
-  CALL(cuInit, 0);
-  CALL(cuDeviceGet, &device, 0);
-  CALL(cuDevicePrimaryCtxRetain, &context, device);
-  CALL(cuCtxSetCurrent, context);
-  CALL(cuDeviceGetName, name.data(), name.size(), device);
-  CALL(cuDriverGetVersion, &version);
-  return formatted("{}, driver for CUDA {}.{}", name.data(), version / 1000, version % 1000 / 10);
-}
-
 // Nothing if the driver's assembler rejects the kernel.
 std::optional<std::vector<Column>> runOnDevice(std::span<const TestForm> forms) {
   const TestKernel kernel = makeKernel(forms);
-  CUmodule module = nullptr;
-  const CUresult loaded = DRIVER(cuModuleLoadData)(&module, kernel.ptx.c_str());
-  if (loaded == CUDA_ERROR_INVALID_PTX) return std::nullopt;
-  check(loaded, "cuModuleLoadData");
-
   std::vector<Column> results(forms.size());
-  const std::size_t inputBytes = std::span(kernel.inputs).size_bytes();
-  const std::size_t resultBytes = std::span(results).size_bytes();
-  CUfunction function = nullptr;
-  CUdeviceptr inputs = 0;
-  CALL(cuModuleGetFunction, &function, module, kKernelName);
-  CALL(cuMemAlloc, &inputs, inputBytes + resultBytes);
-  CALL(cuMemcpyHtoD, inputs, kernel.inputs.data(), inputBytes);
-  CUdeviceptr outputs = inputs + inputBytes;
-  std::array<void*, 2> arguments{&inputs, &outputs};
-  CALL(cuLaunchKernel, function, kCases / kThreadsPerBlock, 1, 1, kThreadsPerBlock, 1, 1, 0,
-       nullptr, arguments.data(), nullptr);
-  CALL(cuMemcpyDtoH, results.data(), outputs, resultBytes);
-  CALL(cuMemFree, inputs);
-  CALL(cuModuleUnload, module);
+  if (!runOnGpu({kernel.ptx, kKernelName, kCases / kThreadsPerBlock, kThreadsPerBlock},
+                std::as_bytes(std::span(kernel.inputs)),
+                std::as_writable_bytes(std::span(results)))) {
+    return std::nullopt;
+  }
   return results;
 }
 
