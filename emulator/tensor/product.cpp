@@ -21,14 +21,17 @@ using Elements = std::array<T, kMaxElements>;
 void forEachElement(const Fragment& fragment, const auto& visit) {
   const unsigned rowStep = fragment.flipped ? 1 : fragment.columns;
   const unsigned columnStep = fragment.flipped ? fragment.rows : 1;
+  const unsigned laneStep = fragment.run * columnStep;
   for (unsigned tile = 0, tiles = fragment.tiles(); tile < tiles; ++tile) {
     const Position corner = fragment.positionOf(tile, 0);
     for (unsigned element = 0; element < fragment.run; ++element) {
       const unsigned bit = (tile * fragment.run + element) * fragment.bits;
       const unsigned first = corner.row * rowStep + (corner.column + element) * columnStep;
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-        visit(bit / 32, lane, bit % 32,
-              first + lane / 4 * rowStep + lane % 4 * fragment.run * columnStep);
+      for (unsigned row = 0; row < 8; ++row) {
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < 4; ++i) {
+          visit(bit / 32, 4 * row + i, bit % 32, first + row * rowStep + i * laneStep);
+        }
       }
     }
   }
@@ -125,10 +128,24 @@ double powerOfTwo(int exponent) {
 
 struct Factors {
   Factors(const Elements<u32>& bits, unsigned count, Type type) {
-    for (unsigned i = 0; i < count; ++i) {
-      const float value = widen(type, bits[i]);
-      values[i] = value;
-      exponents[i] = exponentOf(value, type);
+    if (type == Type::f16) {
+      widenAll<Type::f16>(bits, count);
+    } else if (type == Type::bf16) {
+      widenAll<Type::bf16>(bits, count);
+    } else {
+      widenAll<Type::tf32>(bits, count);
+    }
+  }
+
+  template <Type kType>
+  void widenAll(const Elements<u32>& bits, std::size_t count) {
+    for (std::size_t first = 0; first < count; first += kWarpSize) {
+#pragma GCC ivdep
+      for (std::size_t i = 0; i < kWarpSize; ++i) {
+        const float value = widen(kType, bits[first + i]);
+        values[first + i] = value;
+        exponents[first + i] = exponentOf(value, kType);
+      }
     }
   }
 
@@ -136,47 +153,48 @@ struct Factors {
   Elements<int> exponents;
 };
 
-// An f32 sum is cut toward zero, yet overflows to infinity. An f16 sum is rounded to nearest.
-float roundedSum(double sum, Type type) {
-  if (type == Type::f16) return widenFloat16(encode(formatOf(type), Rounding::nearestEven, sum));
-  const float nearest = static_cast<float>(sum);
-  const bool roundedAway = std::abs(nearest) > std::abs(sum) && std::abs(sum) < 0x1p128;
+// An f32 sum is cut toward zero, yet overflows to infinity.
+float truncatedSum(double sum) {
+  const auto nearest = static_cast<float>(sum);
+  const bool roundedAway = (std::abs(nearest) > std::abs(sum)) & (std::abs(sum) < 0x1p128);
   return fromLane<float>(toLane(nearest) - roundedAway);
 }
 
 template <class T>
 using Columns = std::array<T, kColumnsAtOnce>;
 
+// Indices of 32 bits could wrap around, which keeps loops from being vectorised.
 struct Term {
-  unsigned a;  // an element of A
-  unsigned b;  // the first of kColumnsAtOnce elements of B
+  std::size_t a;  // an element of A
+  std::size_t b;  // the start of a row of B
 };
 
+// The number of terms is fixed so that they unroll, and the columns make one vector.
+template <std::size_t kTerms>
 void accumulate(Columns<float>& sums, Type type, const Factors& a, const Factors& b,
-                std::span<const Term> terms, unsigned column) {
-  Columns<int> largest;
-  for (unsigned j = 0; j < kColumnsAtOnce; ++j) {
-    largest[j] = std::max(exponentOf(sums[j], type), kLowestAlignment);
-  }
-  for (const Term term : terms) {
-    for (unsigned j = 0; j < kColumnsAtOnce; ++j) {
-      largest[j] = std::max(largest[j], a.exponents[term.a] + b.exponents[term.b + column + j]);
-    }
-  }
-  Columns<double> scale;
+                const Term* terms, std::size_t column) {
   Columns<double> total;
-  for (unsigned j = 0; j < kColumnsAtOnce; ++j) {
-    scale[j] = powerOfTwo(kAlignedBits - largest[j]);
-    total[j] = std::trunc(sums[j] * scale[j]);
-  }
-  for (const Term term : terms) {
-    for (unsigned j = 0; j < kColumnsAtOnce; ++j) {
-      total[j] += std::trunc(a.values[term.a] * b.values[term.b + column + j] * scale[j]);
+  for (std::size_t j = 0; j < kColumnsAtOnce; ++j) {
+    int largest = std::max(exponentOf(sums[j], type), kLowestAlignment);
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kTerms; ++i) {
+      largest = std::max(largest, a.exponents[terms[i].a] + b.exponents[terms[i].b + column + j]);
     }
+    const double scale = powerOfTwo(kAlignedBits - largest);
+    double aligned = std::trunc(sums[j] * scale);
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kTerms; ++i) {
+      aligned += std::trunc(a.values[terms[i].a] * b.values[terms[i].b + column + j] * scale);
+    }
+    total[j] = aligned * powerOfTwo(largest - kAlignedBits);
   }
   // Adding zero turns -0 into +0, the only zero that comes out.
+  if (type == Type::f32) {
+    for (unsigned j = 0; j < kColumnsAtOnce; ++j) sums[j] = truncatedSum(total[j]) + 0.0F;
+    return;
+  }
   for (unsigned j = 0; j < kColumnsAtOnce; ++j) {
-    sums[j] = roundedSum(total[j] * powerOfTwo(largest[j] - kAlignedBits), type) + 0.0F;
+    sums[j] = widenFloat16(encode(formatOf(Type::f16), Rounding::nearestEven, total[j])) + 0.0F;
   }
 }
 
@@ -222,7 +240,9 @@ GPULAB_VECTORIZED void multiplyFloats(const Instruction& instruction, Registers 
         sums[j] = widen(product.halfC ? Type::f16 : Type::f32, cells[j]);
       }
       for (unsigned first = 0; first < operands.terms; first += together) {
-        accumulate(sums, sumType, a, b, std::span(terms).subspan(first, together), column);
+        if (together == 4) accumulate<4>(sums, sumType, a, b, &terms[first], column);
+        if (together == 8) accumulate<8>(sums, sumType, a, b, &terms[first], column);
+        if (together == 16) accumulate<16>(sums, sumType, a, b, &terms[first], column);
       }
       for (unsigned j = 0; j < kColumnsAtOnce; ++j) cells[j] = narrowed(sums[j], product.halfD);
     }
