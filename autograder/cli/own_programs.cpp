@@ -97,7 +97,7 @@ class MyTestsCommand final : public LabProgramCommand {
     const Lab lab = chosenLab(labName_);
     LabProgram program(lab);
     program.addCatch2();
-    program.add(lab.folder() / "reference.cpp");
+    program.add(lab.referenceFile());
     if (lab.language == Lab::Language::opencl) {
       program.add(lab.folder() / "tests.cpp");
       program.add(lab.folder() / "host.cpp");

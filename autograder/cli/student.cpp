@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "autograder/process/resources.h"
+#include "autograder/toolchain/source.h"
+#include "support/text.h"
 
 namespace gpulab {
 namespace fs = std::filesystem;
@@ -33,6 +35,10 @@ GradeOptions interactiveOptions() {
           .progress = [](const std::string& news) {
             std::fprintf(stderr, "gpulab: %s\n", news.c_str());
           }};
+}
+
+std::string shellQuoted(const std::string& word) {
+  return isPlainName(word) ? word : '\'' + replaced(word, "'", R"('\'')") + '\'';
 }
 
 void show(const std::string& text) {

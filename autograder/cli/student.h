@@ -21,6 +21,9 @@ std::vector<std::string> labsOrAll(const Course& course, const std::string& name
 // All cores, progress on stderr, and a sandbox where the machine has one.
 GradeOptions interactiveOptions();
 
+// For a command that the reader may paste.
+std::string shellQuoted(const std::string& word);
+
 // Writes safe text to stdout at once.
 void show(const std::string& text);
 

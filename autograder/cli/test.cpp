@@ -25,10 +25,6 @@ int exitStatusOf(const LabResult& result) {
   return result.isGraded() ? kExitFailed : kExitFault;
 }
 
-std::string shellQuoted(const std::string& word) {
-  return isPlainName(word) ? word : '\'' + replaced(word, "'", R"('\'')") + '\'';
-}
-
 class TestCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {

@@ -23,7 +23,7 @@ constexpr std::uint64_t kLargestCommitted = 64 << 10;
 fs::path generatedFolder(const Lab& lab, bool hidden) {
   const fs::path parent = lab.course.root / (hidden ? "solutions" : "data");
   const bool writable = access(parent.c_str(), W_OK) == 0;
-  return (writable ? parent : cacheFolder() / parent.filename()) / "generated" / lab.name;
+  return (writable ? parent : cacheFolder() / parent.filename()) / "generated" / lab.jobName();
 }
 
 fs::path folderOf(const Lab& lab, const Case& testCase) {

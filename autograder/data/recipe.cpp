@@ -45,7 +45,7 @@ std::string requestJson(const Lab& lab, const Case& testCase) {
       R"({{"name": "{}", "entry": "{}", "seed": "{}", "parameters": {{{}}}, "calls": [{}], )"
       R"("shared_inputs": {}, "inputs": [{}], "goldens": [{}]}})",
       testCase.name, lab.entryOf(testCase).name,
-      sha256(joined({lab.name, testCase.name, secret}, "\n")), joined(parameters, ", "),
+      sha256(joined({lab.jobName(), testCase.name, secret}, "\n")), joined(parameters, ", "),
       joined(calls, ", "), testCase.sweep && testCase.sweep->sharedInputs,
       buffersJson(arrays, false), buffersJson(arrays, true));
 }
@@ -74,12 +74,15 @@ Place placeIn(const fs::path& generator, std::string_view traceback) {
 void runPython(const Lab& lab, const fs::path& folder) {
   if (toolchain().python.empty()) throw MachineFault("making datasets needs python3 with NumPy");
   Environment environment = currentEnvironment();
-  environment["PYTHONPATH"] = lab.course.root / "data";
+  // With data/ last on the path, a generator called random.py hides no module.
+  constexpr const char* kStart =
+      "import os, sys; sys.path.append(os.path.dirname(sys.argv[1])); "
+      "from labdata.write import main; main(*sys.argv[1:])";
   environment["PYTHONDONTWRITEBYTECODE"] = "1";
   environment["OPENBLAS_NUM_THREADS"] = "1";  // so that sums come in one order everywhere
   if (!toolchain().pinned.empty()) environment["PYTHONNOUSERSITE"] = "1";
   const Outcome outcome =
-      runProcess({.arguments = {toolchain().python, "-m", "labdata", lab.generatorFile(), folder},
+      runProcess({.arguments = {toolchain().python, "-c", kStart, lab.generatorFile(), folder},
                   .environment = environment,
                   .folder = folder,
                   .output = Output::merge});

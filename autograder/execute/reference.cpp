@@ -101,7 +101,7 @@ ReferenceResults runReference(const Lab& lab, const std::filesystem::path& progr
                   .limits = {.cpuTime = std::chrono::minutes{5}, .outputBytes = 1 << 20}};
   sheet.sheet().attachTo(command);
   const Outcome outcome = runProcess(command);
-  const Place source{lab.folder() / "reference.cpp"};
+  const Place source{lab.referenceFile()};
   if (!outcome.succeeded()) {
     throw CourseFault(source, formatted("in case {}, the reference {}\n{}", testCase.name,
                                         outcome.reason, outcome.output));

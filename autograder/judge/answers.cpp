@@ -108,7 +108,7 @@ std::vector<Picture> Answers::pictures(const Execution& execution) const {
     const bool isColor = shape.size() == 3 && shape[2] == 3;
     if (countOf(shape) != shape[0] * shape[1] * (isColor ? 3 : 1)) continue;
     const Values got{output.element, execution.outputs.at(output.name)[0].bytes};
-    const Expectation expected = fromReference(output, boundOf(output, case_), 0);
+    const Expectation expected = this->expected(output, 0);
     const double scale = output.element.isFloating() ? 255 : 1;
     Picture picture{output.name,
                     shape[1],

@@ -18,6 +18,10 @@ class Answers {
   const Dataset& dataset() const { return dataset_; }
   double referenceMilliseconds() const { return reference_.milliseconds; }
 
+  // By the reference, with the case's tolerance.
+  Expectation expected(const Argument& output, std::size_t call) const {
+    return fromReference(output, boundOf(output, case_), call);
+  }
   // One for each output that is wrong.
   std::vector<Mismatch> judge(const Execution& execution) const;
   // Of the outputs that are pictures.

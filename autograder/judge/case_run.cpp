@@ -126,18 +126,18 @@ BuildStep CaseRunner::buildKernels(const Case& testCase) const {
 }
 
 std::vector<CaseRun> CaseRunner::runAll(const std::vector<const Case*>& cases,
-                                        bool stopAtFirstFailure) const {
+                                        const std::string& until) const {
   std::vector<CaseRun> runs;
   runs.reserve(cases.size());
   for (const Case* testCase : cases) runs.push_back(notRun(submission_.lab(), *testCase));
-  std::atomic<bool> failed = false;
+  std::atomic<bool> decided = false;
   forEachInParallel(runs.size(), jobs_, [&](std::size_t turn) {
-    if (stopAtFirstFailure && failed) return;
+    if (decided) return;
     // With the largest first, the cores finish together.
-    CaseRun& each = runs[stopAtFirstFailure ? turn : runs.size() - 1 - turn];
+    CaseRun& each = runs[until.empty() ? runs.size() - 1 - turn : turn];
     const auto shared = solitude.share();
     each = run(*each.testCase);
-    if (!each.result.passed() && !each.ranOutOfTime) failed = true;
+    if (!each.result.passed() && verdictsOf(each.result).contains(until)) decided = true;
   });
   retryPatiently(runs);
   const std::vector<CaseRun*> again = debugCandidates(runs);

@@ -32,7 +32,9 @@ class CaseRunner {
   CaseRun run(const Case& testCase, Attempt attempt = {}) const;
   // An OpenCL runner builds the kernels when it starts, so this tries one case.
   BuildStep buildKernels(const Case& testCase) const;
-  std::vector<CaseRun> runAll(const std::vector<const Case*>& cases, bool stopAtFirstFailure) const;
+  // If `until` is a verdict, the cases after the first that fails with it are skipped.
+  std::vector<CaseRun> runAll(const std::vector<const Case*>& cases,
+                              const std::string& until) const;
 
  private:
   void retryPatiently(std::vector<CaseRun>& runs) const;

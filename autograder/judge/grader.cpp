@@ -149,19 +149,19 @@ struct Grader::State {
     return std::nullopt;
   }
 
-  BuildStep build(Submission& submission) {
+  BuildStep build(Submission& submission, bool withDebugPtx) {
     BuildStep step;
     if (isOpenCl() || submission.target() == Target::gpu) prepare(submission.target());
     const std::array<std::function<void()>, 3> tasks{[&] { step = submission.build(); },
                                                      [&] { prepare(submission.target()); },
                                                      [&] { submission.buildDebugPtx(); }};
-    forEachInParallel(tasks.size(), options.jobs, [&](std::size_t i) { tasks[i](); });
+    forEachInParallel(withDebugPtx ? 3 : 2, options.jobs, [&](std::size_t i) { tasks[i](); });
     return step;
   }
 
-  Trial attempt(const std::string& source, Target target) {
+  Trial attempt(const std::string& source, Target target, const std::string& until = {}) {
     Submission submission(lab, source, target, secrets());
-    Trial trial{.build = build(submission)};
+    Trial trial{.build = build(submission, until.empty())};
     if (!trial.build.succeeded) return trial;
     const Cases cases = selectCases(lab, options, target);
     // Times need the GPU to themselves.
@@ -170,7 +170,7 @@ struct Grader::State {
         target == Target::gpu ? 1 : options.jobs);
     if (isOpenCl()) trial.build = runner.buildKernels(*cases[0]);
     if (!trial.build.succeeded) return trial;
-    trial.runs = runner.runAll(cases, options.stopAtFirstFailure);
+    trial.runs = runner.runAll(cases, until);
     if (submission.isEmulated()) {
       trial.brokenRules = applyRules(submission, runner, trial.runs, options.onlyCases.empty());
     }
@@ -189,10 +189,10 @@ struct Grader::State {
     }
   }
 
-  void grade(LabResult& result) {
+  void grade(LabResult& result, const std::string& until) {
     const Target target = scoringTarget();
     result.compiler = isOpenCl() ? "OpenCL" : toolchain().version;
-    Trial trial = attempt(result.source, target);
+    Trial trial = attempt(result.source, target, until);
     result.device = target == Target::gpu ? findGpu()->name
                     : isOpenCl()          ? poclVersion()
                                           : "emulator";
@@ -237,7 +237,21 @@ void Grader::prepare() {
   state_->prepare(state_->scoringTarget());
 }
 
+std::shared_ptr<const Answers> Grader::answers(const Case& testCase) {
+  prepare();
+  return state_->answersOf(testCase);
+}
+
 LabResult Grader::grade(const std::string& source, const std::string& shownAs) {
+  return grade(source, shownAs, {});
+}
+
+LabResult Grader::gradeUntil(const std::string& verdict, const std::string& source) {
+  return grade(source, {}, verdict);
+}
+
+LabResult Grader::grade(const std::string& source, const std::string& shownAs,
+                        const std::string& until) {
   const Lab& lab = state_->lab;
   const LabResult blank{.lab = lab.name,
                         .maxScore = lab.maxScore(),
@@ -256,7 +270,7 @@ LabResult Grader::grade(const std::string& source, const std::string& shownAs) {
     } else if (!state_->options.gradeUntouched && isUntouched(lab, source)) {
       conclude(Status::notStarted, notStartedMessage(blank));
     } else {
-      state_->grade(result);
+      state_->grade(result, until);
     }
   } catch (const CourseFault& fault) {
     conclude(Status::courseFault, fault.what());
@@ -278,8 +292,8 @@ std::string Grader::fingerprint() const {
   if (options.hidden && fs::exists(lab.hiddenCasesFile())) {
     data += readCourseText(lab.hiddenCasesFile()) + seedFingerprint(lab.course);
   }
-  const std::string settings = formatted("{} {} {}", std::to_underlying(options.device),
-                                         options.gradeUntouched, options.stopAtFirstFailure);
+  const std::string settings =
+      formatted("{} {}", std::to_underlying(options.device), options.gradeUntouched);
   return gpulab::fingerprint(
       {lab.version, data, settings, toolchain().version, programsFingerprint()});
 }

@@ -12,6 +12,8 @@
 
 namespace gpulab {
 
+class Answers;
+
 enum class DeviceChoice : std::uint8_t {
   automatic,  // the emulator scores; a GPU, if there is one, adds times and large cases as advice
   emulator,   // for OpenCL, PoCL
@@ -33,7 +35,6 @@ struct GradeOptions {
   std::vector<std::filesystem::path> secrets;
   std::vector<std::string> onlyCases;  // all if empty
   bool gradeUntouched = false;         // build and run a skeleton, rather than say `not-started`
-  bool stopAtFirstFailure = false;     // the later cases are `skipped`
   // Told of slow first-time work: "generating 9 datasets of reduction".
   std::function<void(const std::string&)> progress;
 };
@@ -52,6 +53,11 @@ class Grader {
   // `source` is the file's bytes as saved, UTF-16 included. `shownAs` names it in messages, and
   // never reaches the compiler; if empty, it is Lab::fileName(). Faults come back as a Status.
   LabResult grade(const std::string& source, const std::string& shownAs = {});
+  // A quick way to show that a file is wrong: it skips the -G build, and the cases after the first
+  // that fails with `verdict`. The result is no grade.
+  LabResult gradeUntil(const std::string& verdict, const std::string& source);
+  // Throws like prepare().
+  std::shared_ptr<const Answers> answers(const Case& testCase);
 
   // Changes with whatever but the file can change a result: lab, hidden cases, seed, compiler,
   // options and gpulab itself. Throws like prepare().
@@ -59,6 +65,8 @@ class Grader {
   const Lab& lab() const;
 
  private:
+  LabResult grade(const std::string& source, const std::string& shownAs, const std::string& until);
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -27,15 +27,19 @@ std::string Mismatch::summary() const {
                    wrong == 1 ? "is" : "are");
 }
 
+std::set<std::string> verdictsOf(const CaseResult& result) {
+  std::set<std::string> verdicts;
+  if (!result.passed()) verdicts.emplace(nameOf(result.outcome));
+  if (!result.mismatches.empty()) verdicts.emplace(nameOf(CaseResult::Outcome::wrongAnswer));
+  for (const Finding& finding : result.findings) verdicts.emplace(nameOf(finding.kind));
+  return verdicts;
+}
+
 std::set<std::string> verdictsOf(const LabResult& result) {
   std::set<std::string> verdicts{std::string(nameOf(result.status))};
   const bool passed = result.status == Status::passed;
   if (passed && result.score == result.maxScore) verdicts.emplace("full-marks");
-  for (const CaseResult& each : result.cases) {
-    if (!each.passed()) verdicts.emplace(nameOf(each.outcome));
-    if (!each.mismatches.empty()) verdicts.emplace(nameOf(CaseResult::Outcome::wrongAnswer));
-    for (const Finding& finding : each.findings) verdicts.emplace(nameOf(finding.kind));
-  }
+  for (const CaseResult& each : result.cases) verdicts.merge(verdictsOf(each));
   for (const BudgetResult& budget : result.budgets) {
     if (passed && budget.score < budget.maxScore) verdicts.insert("budget:" + budget.name);
   }

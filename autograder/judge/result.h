@@ -73,7 +73,7 @@ struct CaseResult {
     crashed,
     overLimit,  // of time, memory or output
     unsupported,
-    skipped,  // by GradeOptions::stopAtFirstFailure
+    skipped,  // by Grader::gradeUntil
   };
 
   std::string name;
@@ -148,5 +148,6 @@ struct LabResult {
 // The words that a mutant's `verdict` may use: the status, "full-marks", each case's outcome, each
 // finding's kind, "budget:NAME" for each one missed and "rule:NAME" for each one broken.
 std::set<std::string> verdictsOf(const LabResult& result);
+std::set<std::string> verdictsOf(const CaseResult& result);
 
 }  // namespace gpulab

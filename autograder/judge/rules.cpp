@@ -28,10 +28,6 @@ BrokenRule brokenIn(const CaseRun& run, const Rule& rule, const std::string& evi
   return result;
 }
 
-bool isLarge(const Lab& lab, const CaseRun& run) {
-  return sizeOf(lab, *run.testCase).inputElements > kFewElements * run.testCase->calls();
-}
-
 // What the kernels did with one case's inputs.
 struct InputUse {
   bool read = false;
@@ -66,7 +62,7 @@ std::optional<BrokenRule> checkDeviceWork(const Lab& lab, const std::vector<Case
   for (const CaseRun& run : runs) {
     const InputUse use = inputUseOf(lab, run);
     everRead = everRead || use.read;
-    if (!isLarge(lab, run)) continue;
+    if (!isLarge(lab, *run.testCase)) continue;
     if (4 * use.copiedToHost > use.deviceBytes) {
       return brokenIn(run, rule,
                       formatted("{} of the inputs' {} bytes are copied to the host",
@@ -159,6 +155,10 @@ std::optional<BrokenRule> checkErrorHandling(const Rule& rule, const CaseRunner&
 }
 
 }  // namespace
+
+bool isLarge(const Lab& lab, const Case& testCase) {
+  return sizeOf(lab, testCase).inputElements > kFewElements * testCase.calls();
+}
 
 std::vector<BrokenRule> applyRules(const Submission& submission, const CaseRunner& runner,
                                    std::vector<CaseRun>& runs, bool allCases) {

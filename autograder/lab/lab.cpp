@@ -12,6 +12,8 @@ namespace gpulab {
 namespace fs = std::filesystem;
 namespace {
 
+std::string nameIn(const std::string& folder) { return folder.substr(folder.find('-') + 1); }
+
 std::string folderOf(const Course& course, const std::string& name) {
   const std::vector<std::string> names = course.labNames();
   const std::string last = (fs::path(name) / "").parent_path().filename();  // of "labs/08-mse/"
@@ -101,8 +103,8 @@ Rule readRule(const TomlValue& table, const Lab& lab) {
 
 void readSettings(const TomlValue& file, Lab& lab) {
   file.allowOnly({"format", "title", "goal", "language", "libraries", "hints", "case_points",
-                  "flops", "bytes", "extra_seconds", "entry", "defaults", "case", "budget",
-                  "rule"});
+                  "flops", "bytes", "extra_seconds", "entry", "defaults", "case", "budget", "rule",
+                  "same_job_as"});
   lab.title = file.at("title").text();
   lab.goal = trimmed(file.at("goal").text());
   if (const TomlValue* language = file.find("language")) {
@@ -137,11 +139,24 @@ void readAllCases(const TomlValue& file, Lab& lab) {
   }
 }
 
+// The lab.toml that lists the lab's cases.
+TomlValue readJob(const TomlValue& file, Lab& lab) {
+  lab.jobFolderName = lab.folderName;
+  const TomlValue* other = file.find("same_job_as");
+  if (other == nullptr) return file;
+  if (file.find("case") != nullptr || file.find("defaults") != nullptr) {
+    other->fail("the cases and their defaults come from that lab, so this one can have none");
+  }
+  lab.jobFolderName = lab.course.labFolders[other->choice(lab.course.labNames())];
+  return readToml(lab.referenceFile().replace_filename("lab.toml"), 1);
+}
+
 std::string versionOf(const Lab& lab) {
   const auto textOf = [](const fs::path& file) {
     return fs::exists(file) ? readCourseText(file) : "";
   };
-  return fingerprint({textOf(lab.folder() / "lab.toml"), textOf(lab.folder() / "reference.cpp"),
+  return fingerprint({textOf(lab.folder() / "lab.toml"), textOf(lab.referenceFile()),
+                      textOf(lab.referenceFile().replace_filename("lab.toml")),
                       textOf(lab.folder() / "host.cpp"), textOf(lab.generatorFile()),
                       textOf(lab.course.includeFolder() / "course.h"),
                       numberText(lab.course.leakPenalty)});
@@ -156,26 +171,32 @@ double Lab::maxScore() const {
 }
 
 std::string Lab::fileName() const { return name + (language == Language::cuda ? ".cu" : ".cl"); }
+std::string Lab::jobName() const { return nameIn(jobFolderName); }
+fs::path Lab::referenceFile() const {
+  return course.root / "labs" / jobFolderName / "reference.cpp";
+}
 fs::path Lab::folder() const { return course.root / "labs" / folderName; }
 fs::path Lab::studentFile() const { return folder() / fileName(); }
 fs::path Lab::solutionFolder() const { return course.root / "solutions" / folderName; }
 fs::path Lab::solutionFile() const { return solutionFolder() / fileName(); }
-fs::path Lab::hiddenCasesFile() const { return solutionFolder() / "hidden.toml"; }
+fs::path Lab::hiddenCasesFile() const {
+  return course.root / "solutions" / jobFolderName / "hidden.toml";
+}
 fs::path Lab::handoutFile() const { return course.root / "handouts" / (folderName + ".md"); }
-fs::path Lab::datasetFolder() const { return course.root / "data/sets" / name; }
+fs::path Lab::datasetFolder() const { return course.root / "data/sets" / jobName(); }
 
 fs::path Lab::generatorFile() const {
-  return course.root / "data" / (replaced(name, "-", "_") + ".py");
+  return course.root / "data" / (replaced(jobName(), "-", "_") + ".py");
 }
 
 Lab loadLab(const Course& course, const std::string& name) {
   Lab lab{.course = course, .folderName = folderOf(course, name)};
-  lab.name = lab.folderName.substr(lab.folderName.find('-') + 1);
+  lab.name = nameIn(lab.folderName);
   lab.number = std::stoi(lab.folderName);
   const TomlValue file = readToml(lab.folder() / "lab.toml", 1);
   checkedWord(lab.name, file);
   readSettings(file, lab);
-  readAllCases(file, lab);
+  readAllCases(readJob(file, lab), lab);
   for (const TomlValue& table : file.listAt("budget"))
     lab.budgets.push_back(readBudget(table, lab));
   for (const TomlValue& table : file.listAt("rule")) lab.rules.push_back(readRule(table, lab));

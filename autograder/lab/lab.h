@@ -102,8 +102,9 @@ struct Lab {
   enum class Language : std::uint8_t { cuda, opencl };
 
   Course course;
-  std::string name;        // "mse"
-  std::string folderName;  // "08-mse"
+  std::string name;           // "mse"
+  std::string folderName;     // "08-mse"
+  std::string jobFolderName;  // of the lab whose cases, reference and data it has: mostly itself
   unsigned number = 0;
   std::string title;
   std::string goal;
@@ -124,7 +125,9 @@ struct Lab {
   const Entry& entryOf(const Case& testCase) const { return entries[testCase.entry]; }
 
   std::string fileName() const;  // "mse.cu": the one file that a student hands in
+  std::string jobName() const;
   std::filesystem::path folder() const;
+  std::filesystem::path referenceFile() const;
   std::filesystem::path studentFile() const;
   std::filesystem::path solutionFolder() const;
   std::filesystem::path solutionFile() const;

@@ -28,9 +28,8 @@ using Words = std::vector<std::string>;
   throw CourseFault({file}, message);
 }
 
-fs::path cachedProgram(const Lab& lab, const std::string& fileName, Callee callee,
-                       const fs::path& runner, const Words& flags) {
-  const fs::path file = lab.folder() / fileName;
+fs::path cachedProgram(const Lab& lab, const fs::path& file, Callee callee, const fs::path& runner,
+                       const Words& flags) {
   const std::string source = readCourseText(file);
   const std::string glue = glueSource(lab, callee);
   const fs::path program =
@@ -67,13 +66,15 @@ fs::path cachedProgram(const Lab& lab, const std::string& fileName, Callee calle
 fs::path runnerObject(std::string_view name) { return buildFolder() / "lib/runners" / name; }
 
 fs::path referenceProgram(const Lab& lab) {
-  return cachedProgram(lab, "reference.cpp", Callee::reference, runnerObject("reference.o"), {});
+  return cachedProgram(lab, lab.referenceFile(), Callee::reference, runnerObject("reference.o"),
+                       {});
 }
 
 fs::path openClRunner(const Lab& lab) {
   Words flags = compileFlagsOf(lab, lab.course.includeFolder());
   for (const std::string& flag : linkFlagsOf(lab)) flags.push_back(flag);
-  return cachedProgram(lab, "host.cpp", Callee::student, runnerObject("opencl.o"), flags);
+  return cachedProgram(lab, lab.folder() / "host.cpp", Callee::student, runnerObject("opencl.o"),
+                       flags);
 }
 
 Words compileFlagsOf(const Lab& lab, const fs::path& courseHeaders) {

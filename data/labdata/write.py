@@ -1,4 +1,4 @@
-"""Writes datasets for gpulab: `python -m labdata GENERATOR FOLDER`.
+"""Writes datasets for gpulab, which calls `main(GENERATOR, FOLDER)`.
 
 FOLDER/.request.json lists the cases, and FOLDER/CASE/ gets each one's arrays. An array that is
 there already came from an existing file.
@@ -76,7 +76,3 @@ def main(generator_file: str, folder: str) -> None:
     generator = runpy.run_path(generator_file)
     for request in json.loads(Path(folder, ".request.json").read_text()):
         write_case(generator, request, Path(folder, request["name"]))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

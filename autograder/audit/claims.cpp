@@ -1,0 +1,100 @@
+#include "autograder/audit/claims.h"
+
+#include <algorithm>
+
+#include "autograder/cli/student.h"
+#include "autograder/lab/mutants.h"
+#include "autograder/lab/skeleton.h"
+#include "autograder/report/report.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+using Subject = Claim::Subject;
+
+bool holds(const Claim& claim, const LabResult& result) {
+  const std::set<std::string> verdicts = verdictsOf(result);
+  if (!verdicts.contains(claim.verdict)) return false;
+  if (claim.subject == Subject::skeleton) return result.score == 0;
+  // A warning alone costs nothing, and so would not tell a student of the mistake.
+  return claim.subject == Subject::solution || !verdicts.contains("full-marks");
+}
+
+std::string demandOf(const Claim& claim) {
+  if (claim.subject == Subject::solution) return "must get full marks";
+  if (claim.subject == Subject::skeleton) return "must build, and score 0";
+  return formatted("must lose points, with the verdict `{}`", claim.verdict);
+}
+
+// The first thing that cost points.
+std::string causeOf(const LabResult& result) {
+  if (!result.message.empty()) return std::string(splitLines(result.message).front());
+  const auto failed = std::ranges::find_if_not(result.cases, &CaseResult::passed);
+  if (failed != result.cases.end()) return formatted("Case {}: {}.", failed->name, failed->reason);
+  if (!result.brokenRules.empty()) return result.brokenRules.front().evidence;
+  std::vector<std::string> budgets;
+  budgets.reserve(result.budgets.size());
+  for (const BudgetResult& budget : result.budgets) {
+    budgets.push_back(formatted(" Budget {}: {:g}, with a limit of {:g}.", budget.name,
+                                budget.value, budget.limit));
+  }
+  return "Every case passes." + joined(budgets, "");
+}
+
+}  // namespace
+
+std::vector<Claim> claimsOf(const Lab& lab) {
+  const std::string skeleton = skeletonOf(lab);
+  std::vector<Claim> claims;
+  for (const fs::path& file :
+       std::set<fs::path>(fs::directory_iterator(lab.solutionFolder()), {})) {
+    if (file.extension() != lab.solutionFile().extension()) continue;
+    claims.push_back({Subject::solution,
+                      "this solution",
+                      "--file " + shellQuoted(displayPath(file)),
+                      "full-marks",
+                      readCourseText(file),
+                      {file}});
+  }
+  claims.push_back(
+      {Subject::skeleton, "the skeleton", "", "failed", skeleton, {lab.studentFile()}});
+  if (!fs::exists(lab.solutionFolder() / "mutants.toml")) return claims;
+  for (const Mutant& mutant : loadMutants(lab)) {
+    claims.push_back({Subject::mutant, "mutant " + mutant.name, "--mutant " + mutant.name,
+                      mutant.verdict, mutant.source, mutant.place});
+  }
+  return claims;
+}
+
+std::string scopeOf(const Lab& lab, const std::vector<Claim>& claims) {
+  return formatted(
+      "{}, {}, {}",
+      counted(std::ranges::count(claims, Subject::solution, &Claim::subject), "solution"),
+      counted(std::ranges::count(claims, Subject::mutant, &Claim::subject), "mutant"),
+      counted(std::ranges::count(lab.cases, false, &Case::gpuOnly), "case"));
+}
+
+std::optional<std::string> refute(const Claim& claim, Grader& grader) {
+  grader.prepare();
+  // Only the whole grading can show that a file is right.
+  const bool isRight = claim.subject == Subject::solution || claim.verdict.starts_with("budget:");
+  if (!isRight && holds(claim, grader.gradeUntil(claim.verdict, claim.source))) return std::nullopt;
+  const LabResult result = grader.grade(claim.source);
+  if (result.status == Status::machineFault) throw MachineFault(result.message);
+  if (holds(claim, result)) return std::nullopt;
+
+  const std::set<std::string> verdicts = verdictsOf(result);
+  std::string message =
+      formatted("{} {}, but gets {} of {} ({})\n  {}", claim.name, demandOf(claim),
+                pointsText(result.score), pointsText(result.maxScore),
+                joined({verdicts.begin(), verdicts.end()}, ", "), causeOf(result));
+  if (!claim.option.empty()) {
+    message += formatted("\n  See: gpulab test {} --hidden {}", result.lab, claim.option);
+  }
+  return CourseFault(claim.place, message).what();
+}
+
+}  // namespace gpulab

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/judge/grader.h"
+
+namespace gpulab {
+
+// A source text, and what the grader must say of it.
+struct Claim {
+  enum class Subject : std::uint8_t { solution, skeleton, mutant };
+
+  Subject subject = Subject::solution;
+  std::string name;     // "mutant no-barrier"
+  std::string option;   // with which `gpulab test` grades it: "--mutant no-barrier"
+  std::string verdict;  // among verdictsOf(its result)
+  std::string source;
+  Place place;
+};
+
+// Of every solution in the lab's folder, its skeleton and its mutants. Throws CourseFault.
+std::vector<Claim> claimsOf(const Lab& lab);
+std::string scopeOf(const Lab& lab, const std::vector<Claim>& claims);
+
+// The error, if the claim is false. Throws CourseFault or MachineFault.
+std::optional<std::string> refute(const Claim& claim, Grader& grader);
+
+}  // namespace gpulab

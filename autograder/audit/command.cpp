@@ -1,0 +1,56 @@
+#include "autograder/cli/command.h"
+
+#include "autograder/audit/audit.h"
+#include "autograder/cli/student.h"
+#include "autograder/report/style.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+class AuditCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("LAB", labNames_, "The labs; with none, all");
+    arguments.flag("--strict", strict_, "Fail on a warning too");
+    arguments.option("-j,--jobs", options_.jobs, "How many files to grade at once");
+  }
+
+  int run() override {
+    const Course course = findCourse();
+    if (!std::filesystem::exists(course.root / "solutions")) {
+      throw std::invalid_argument(
+          "an audit needs the staff's copy of the course, with its solutions");
+    }
+    if (labNames_.empty()) labNames_ = course.labFolders;
+    options_.progress = {};
+    auditLabs(course, labNames_, options_, [this](const LabAudit& audit) { report(audit); });
+    show(formatted("{} of {} passed the audit.\n", passed_, counted(labNames_.size(), "lab")));
+    return passed_ == labNames_.size() ? 0 : kExitFailed;
+  }
+
+ private:
+  void report(const LabAudit& audit) {
+    const bool passed = audit.errors.empty() && (!strict_ || audit.warnings.empty());
+    passed_ += passed ? 1 : 0;
+    const std::string row = formatted("{:20} {}{}", audit.folderName, audit.scope,
+                                      passed && audit.builds == 0 ? " (unchanged)" : "");
+    show(formatted("{} {}\n", passed ? style_.good("ok  ") : style_.bad("FAIL"),
+                   printable(trimmed(row))));
+    for (const std::string& error : audit.errors) show(printable(error) + '\n');
+    for (const std::string& warning : audit.warnings) show(printable(warning) + '\n');
+  }
+
+  std::vector<std::string> labNames_;
+  bool strict_ = false;
+  GradeOptions options_ = interactiveOptions();
+  Style style_ = styleFor(stdout);
+  std::size_t passed_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> auditCommand() { return std::make_unique<AuditCommand>(); }
+
+}  // namespace gpulab

@@ -1,0 +1,128 @@
+#include "autograder/audit/texts.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "autograder/judge/rules.h"
+#include "autograder/lab/mutants.h"
+#include "autograder/lab/skeleton.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+// Without comments and white space, so that neither hides a copy.
+std::string codeOf(std::string_view text) {
+  std::string code;
+  for (const std::string_view line : splitLines(text)) code += line.substr(0, line.find("//"));
+  std::erase_if(code, [](unsigned char character) { return std::isspace(character) != 0; });
+  return code;
+}
+
+// The first line of a passage that the skeleton leaves out and `text` has, or 0. A passage is long
+// enough that a common idiom, or the formula in a hint, is none.
+unsigned firstLeakedLine(const Lab& lab, const std::string& skeleton, std::string_view text) {
+  constexpr std::size_t kPassage = 120;
+  const std::string solution = readCourseText(lab.solutionFile());
+  const std::vector<std::string_view> lines = splitLines(solution);
+  const std::string given = codeOf(skeleton);
+  const std::string code = codeOf(text);
+  for (std::size_t first = 0; first < lines.size(); ++first) {
+    std::string passage = codeOf(lines[first]);
+    if (given.contains(passage)) continue;
+    for (std::size_t i = first + 1; i < lines.size() && passage.size() < kPassage; ++i) {
+      passage += codeOf(lines[i]);
+    }
+    if (passage.size() >= kPassage && code.contains(passage)) return first + 1;
+  }
+  return 0;
+}
+
+// The skeleton keeps a marker that is misspelt, and with it the code that it should have hidden.
+bool isStrayMarker(std::string_view line) {
+  std::string letters;
+  for (const unsigned char character : line) {
+    if (std::isalpha(character) != 0) letters += static_cast<char>(std::toupper(character));
+  }
+  return letters.starts_with("BEGINSOLUTION") || letters.starts_with("ENDSOLUTION");
+}
+
+std::set<fs::path> filesForStudents(const Lab& lab) {
+  std::set<fs::path> files(fs::directory_iterator(lab.folder()), {});
+  files.insert(lab.handoutFile());
+  std::erase_if(files, [](const fs::path& file) { return !fs::is_regular_file(file); });
+  return files;
+}
+
+std::vector<std::string> handoutOmissions(const fs::path& file) {
+  if (!fs::exists(file)) return {"there is no handout"};
+  const std::string handout = readCourseText(file);
+  std::vector<std::string> omissions;
+  for (const char* part : {"{{ contract }}", "{{ scoring }}"}) {
+    if (!handout.contains(part)) omissions.push_back(formatted("the handout has no `{}`", part));
+  }
+  return omissions;
+}
+
+}  // namespace
+
+std::vector<std::string> skeletonErrors(const Lab& lab) {
+  std::vector<std::string> errors;
+  const auto fail = [&](const Place& place, const std::string& message) {
+    errors.emplace_back(CourseFault(place, message).what());
+  };
+  const std::string skeleton = skeletonOf(lab);
+  for (const std::string_view line : splitLines(skeleton)) {
+    if (!isStrayMarker(line)) continue;
+    fail({lab.solutionFile()},
+         formatted("the marker `{}` is misspelt, and hides nothing", trimmed(line)));
+  }
+  if (!fs::exists(lab.studentFile()) || readCourseText(lab.studentFile()) != skeleton ||
+      !isUntouched(lab, skeleton)) {
+    fail({lab.studentFile()},
+         formatted("this is not the solution's skeleton. `gpulab skeleton {}` writes that.",
+                   lab.name));
+  }
+  for (const fs::path& file : filesForStudents(lab)) {
+    const unsigned line = firstLeakedLine(lab, skeleton, readFile(file));
+    if (line == 0) continue;
+    fail({file}, formatted("students get this file, and it holds the solution from {}:{}",
+                           displayPath(lab.solutionFile()), line));
+  }
+  return errors;
+}
+
+std::vector<std::string> omissionsOf(const Lab& lab) {
+  std::vector<std::string> warnings;
+  const auto expect = [&](bool isThere, const fs::path& file, const std::string& message) {
+    if (!isThere) warnings.push_back(formatted("{}: warning: {}", displayPath(file), message));
+  };
+  const fs::path settings = lab.folder() / "lab.toml";
+  const fs::path mutants = lab.solutionFolder() / "mutants.toml";
+  const bool isCuda = lab.language == Lab::Language::cuda;
+  const fs::path alternative =
+      lab.solutionFolder() / (isCuda ? "alternative.cu" : "alternative.cl");
+  const fs::path tests = lab.folder() / (isCuda ? "tests.cu" : "tests.cpp");
+  const auto isLargeAndPublic = [&](const Case& each) {
+    return !each.hidden && !each.gpuOnly && isLarge(lab, each);
+  };
+
+  expect(lab.hints.size() >= 3, settings, "there are fewer than three hints");
+  expect(std::ranges::any_of(lab.cases, isLargeAndPublic), settings,
+         "no public case is large enough to show whether the device does the work");
+  expect(std::ranges::any_of(lab.cases, &Case::hidden), lab.hiddenCasesFile(),
+         "there is no hidden case");
+  expect(fs::exists(mutants) && loadMutants(lab).size() >= 5, mutants,
+         "there are fewer than five mutants");
+  expect(fs::exists(alternative), alternative, "there is no solution by another method");
+  expect(fs::exists(tests), tests, "there is no example of a student's test");
+  for (const std::string& omission : handoutOmissions(lab.handoutFile())) {
+    expect(false, lab.handoutFile(), omission);
+  }
+  return warnings;
+}
+
+}  // namespace gpulab

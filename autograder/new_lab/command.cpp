@@ -1,0 +1,122 @@
+// Makes a working lab from the files in solutions/template.
+
+#include "autograder/cli/command.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "autograder/cli/student.h"
+#include "autograder/data/dataset.h"
+#include "autograder/lab/skeleton.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+void checkName(const Course& course, const std::string& name) {
+  constexpr std::size_t kLongest = 40;
+  const bool isPlain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == name.npos;
+  if (!isPlain || name.size() > kLongest || std::isalpha(name[0]) == 0) {
+    throw std::invalid_argument(
+        formatted("`{}` cannot name a lab. Use up to {} small letters, digits and hyphens, with a "
+                  "letter first.",
+                  name, kLongest));
+  }
+  if (std::ranges::contains(course.labNames(), name)) {
+    throw std::invalid_argument(formatted("there is a lab called `{}` already", name));
+  }
+  if (name == "tests" || name == "alternative" || name == "tuned") {
+    throw std::invalid_argument(
+        formatted("{}.cu has another job in a lab: choose another name", name));
+  }
+}
+
+// Just enough of a lab to say where its files go.
+Lab placeAtTheEnd(const Course& course, const std::string& name) {
+  const unsigned number = course.labFolders.empty() ? 1 : std::stoi(course.labFolders.back()) + 1;
+  const std::string folderName = formatted("{:02}-{}", number, name);
+  return {.course = course,
+          .name = name,
+          .folderName = folderName,
+          .jobFolderName = folderName,
+          .number = number};
+}
+
+// What the new lab adds to the course.
+std::vector<fs::path> pathsOf(const Lab& lab) {
+  return {lab.folder(), lab.solutionFolder(), lab.generatorFile(), lab.datasetFolder(),
+          lab.handoutFile()};
+}
+
+void copyTemplate(const Lab& lab) {
+  const std::map<std::string, fs::path> places{
+      {"lab.toml", lab.folder() / "lab.toml"},
+      {"reference.cpp", lab.referenceFile()},
+      {"tests.cu", lab.folder() / "tests.cu"},
+      {"solution.cu", lab.solutionFile()},
+      {"alternative.cu", lab.solutionFolder() / "alternative.cu"},
+      {"hidden.toml", lab.hiddenCasesFile()},
+      {"mutants.toml", lab.solutionFolder() / "mutants.toml"},
+      {"generator.py", lab.generatorFile()},
+      {"handout.md", lab.handoutFile()}};
+  std::string title = replaced(lab.name, "-", " ");
+  title[0] = static_cast<char>(std::toupper(title[0]));
+  for (const auto& [name, place] : places) {
+    const std::string text = readCourseText(lab.course.root / "solutions/template" / name);
+    writeFile(place,
+              replaced(replaced(text, "@TITLE@", title), "@NUMBER@", std::to_string(lab.number)));
+  }
+  writeFile(lab.folder() / "Makefile", "include ../lab.mk\n");
+}
+
+void create(const Lab& planned) {
+  for (const fs::path& path : pathsOf(planned)) {
+    if (fs::exists(path))
+      throw std::invalid_argument(formatted("{} is in the way", displayPath(path)));
+  }
+  try {
+    copyTemplate(planned);
+    const Lab lab = loadLab(loadCourse(planned.course.root), planned.name);
+    updateSkeleton(lab);
+    regenerateDatasets(lab);
+  } catch (...) {
+    for (const fs::path& path : pathsOf(planned)) fs::remove_all(path);
+    throw;
+  }
+}
+
+class NewLabCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("NAME", name_, "Such as dot-product; it becomes the course's last lab");
+    arguments.required();
+  }
+
+  int run() override {
+    const Course course = findCourse();
+    checkName(course, name_);
+    const Lab lab = placeAtTheEnd(course, name_);
+    create(lab);
+    std::string news = formatted(
+        "Lab {} works as it stands: it computes y = a * x + y. Make it yours in\n", lab.folderName);
+    for (const fs::path& path : pathsOf(lab)) {
+      if (path != lab.datasetFolder()) news += formatted("  {}\n", displayPath(path));
+    }
+    show(printable(news + formatted("Then, as docs/authors.md explains:\n  gpulab data {0}\n  "
+                                    "gpulab skeleton {0}\n  gpulab audit {0}\n",
+                                    name_)));
+    return 0;
+  }
+
+ private:
+  std::string name_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> newLabCommand() { return std::make_unique<NewLabCommand>(); }
+
+}  // namespace gpulab
