@@ -17,8 +17,8 @@
 
 #include "opencl.h"
 
-void stencil(const OpenCl& cl, cl_mem in, cl_mem out, cl_mem scratch, int nx, int ny, int nz,
-             int steps, float c0, float c1);
+// Generated from lab.toml: it declares host.cpp's `stencil`.
+#include "entries.h"
 
 namespace {
 
@@ -30,12 +30,11 @@ constexpr float kC0 = 1.0f / 6;
 constexpr float kC1 = kC0 / 6;
 constexpr int kLongestSide = 2048;
 constexpr size_t kMostCells = size_t{1} << 27;
-constexpr const char* kUsage = "usage: -i in.bin [-o out.bin] [-k kernel.cl] [--] nx ny nz steps";
+constexpr const char* kUsage = "usage: -i in.bin [-o out.bin] [--] nx ny nz steps";
 
 struct Job {
   Path input;
   Path output;
-  Path kernel = "stencil-opencl.cl";
   int nx = 0, ny = 0, nz = 0, steps = 0;
 
   size_t cells() const { return static_cast<size_t>(nx) * ny * nz; }
@@ -61,9 +60,9 @@ int numberOf(const std::string& name, const char* text, int most) {
 
 Job parseArguments(int argc, char** argv) {
   Job job;
-  for (int option = 0; (option = getopt(argc, argv, "i:o:k:")) != -1;) {
+  for (int option = 0; (option = getopt(argc, argv, "i:o:")) != -1;) {
     if (option == '?') throw std::runtime_error(kUsage);
-    (option == 'i' ? job.input : option == 'o' ? job.output : job.kernel) = optarg;
+    (option == 'i' ? job.input : job.output) = optarg;
   }
   if (job.input.empty() || argc - optind != 4) throw std::runtime_error(kUsage);
   job.nx = numberOf("nx", argv[optind], kLongestSide);
@@ -111,7 +110,7 @@ cl_mem bufferOf(const OpenCl& cl, const Grid& grid) {
 }
 
 Grid runOnDevice(const Job& job, const Grid& input, Timers& timers) {
-  const OpenCl cl = openDevice(job.kernel.c_str());
+  const OpenCl cl = openDevice(KERNEL_FILE);
   Grid result(input.size(), NAN);  // So that a cell that is never written shows.
   timers.chargeTo(timers.compute);
 

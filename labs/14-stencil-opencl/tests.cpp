@@ -1,7 +1,7 @@
 #include "tests.h"
 
 TEST_CASE("the handout's example") {
-  const OpenCl cl = openDevice("stencil-opencl.cl");
+  const OpenCl cl = openDevice(KERNEL_FILE);
   std::vector<float> grid(3 * 3 * 3, 1.0f);
   grid[13] = 5;
   const size_t bytes = grid.size() * sizeof(float);
