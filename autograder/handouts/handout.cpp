@@ -1,0 +1,121 @@
+#include "autograder/handouts/handout.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "autograder/report/report.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+// On one line, and with no bar that would end it early.
+std::string tableCell(std::string_view text) {
+  return replaced(replaced(trimmed(text), "\n", " "), "|", "\\|");
+}
+
+std::string codeList(const std::vector<std::string>& names) {
+  return "`" + joined(names, "`, `") + "`";
+}
+
+std::string toleranceSentence(const Argument& output) {
+  std::vector<std::string> terms;
+  const auto add = [&](const Expression& term, std::string_view unit) {
+    if (term.text() != "0") terms.push_back(formatted("`{}`{}", term.text(), unit));
+  };
+  add(output.tolerance.relative, " times its size");
+  add(output.tolerance.magnitude, " times the magnitude that `reference.cpp` gives it");
+  add(output.tolerance.epsilons, " epsilons");
+  add(output.tolerance.absolute, "");
+  if (terms.empty()) return "";
+  const std::string bound = joined(terms, ", plus ");
+  return formatted("A value in `{}` may be off by {}{}. Some cases ask for more.\n\n", output.name,
+                   bound, bound.contains("eps") ? ", where `eps` is its type's epsilon" : "");
+}
+
+std::string contractSection(const Lab& lab) {
+  std::string text;
+  for (const Entry& entry : lab.entries) {
+    text += formatted("```cpp\n{};\n```\n\n{}\n\n", entry.signature, trimmed(entry.contract));
+    for (const Argument& argument : entry.arguments) {
+      if (argument.isOutput()) text += toleranceSentence(argument);
+    }
+  }
+  return text;
+}
+
+std::string pointsTable(const Lab& lab) {
+  const auto publicCases = std::ranges::count_if(
+      lab.cases, [](const Case& each) { return !each.hidden && !each.gpuOnly; });
+  std::string text = formatted(
+      "| Part | Points | Earned by |\n|---|--:|---|\n"
+      "| Cases | {} | Right outputs with no error found, case by case: {}, and hidden ones that "
+      "keep to the contract. |\n",
+      pointsText(lab.casePoints), counted(publicCases, "public case"));
+  for (const Budget& budget : lab.budgets) {
+    text += formatted("| `{}` | {} | {} |\n", budget.name, pointsText(budget.points),
+                      tableCell(budget.idea));
+  }
+  return text + "\n";
+}
+
+std::string budgetTable(const Lab& lab) {
+  if (lab.budgets.empty()) return "";
+  std::string text =
+      "Budgets are paid once every case passes. Their points fall gradually between two limits.\n\n"
+      "| Budget | Measure | All points up to | None from |\n|---|---|---|---|\n";
+  for (const Budget& budget : lab.budgets) {
+    text += formatted("| `{}` | `{}` in {} | `{}` | `{}` |\n", budget.name,
+                      tableCell(budget.measure.text()), codeList(budget.cases),
+                      tableCell(budget.limit.text()), tableCell(budget.zero.text()));
+  }
+  return text + "\n";
+}
+
+std::string costOf(const Rule& rule) {
+  if (rule.cost == Rule::Cost::points) return pointsText(rule.points) + " points";
+  return rule.cost == Rule::Cost::wholeLab ? "the lab" : "the case";
+}
+
+std::string ruleTable(const Lab& lab) {
+  std::string rows;
+  for (const Rule& rule : lab.rules) {
+    rows += formatted("| `{}` | {} | {} |\n", rule.name, tableCell(rule.why), costOf(rule));
+  }
+  if (lab.language == Lab::Language::cuda) {
+    rows += formatted(
+        "| `device-work` | Kernels must do the work, not the host. | the lab |\n"
+        "| `no-leak` | Free the device memory that you allocate. | {} points |\n",
+        pointsText(lab.course.leakPenalty));
+  }
+  return rows.empty() ? "" : "| Rule | What it asks | Cost |\n|---|---|---|\n" + rows + "\n";
+}
+
+}  // namespace
+
+std::string expandedHandout(const Lab& lab) {
+  const std::string source = readCourseText(lab.handoutFile());
+  std::string text;
+  Place place{lab.handoutFile()};
+  for (const std::string_view line : splitLines(source)) {
+    ++place.line;
+    const std::string_view content = trimmed(line);
+    if (!line.starts_with("{{") || !content.ends_with("}}")) {
+      text.append(line).push_back('\n');
+      continue;
+    }
+    const std::string_view name = trimmed(content.substr(2, content.size() - 4));
+    if (name == "contract") {
+      text += contractSection(lab);
+    } else if (name == "scoring") {
+      text += "\n" + pointsTable(lab) + budgetTable(lab) + ruleTable(lab);
+    } else {
+      throw CourseFault(place, formatted("there is no section `{}` to fill in.{}", name,
+                                         suggestion(name, {"contract", "scoring"})));
+    }
+  }
+  return text;
+}
+
+}  // namespace gpulab
