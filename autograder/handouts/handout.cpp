@@ -30,8 +30,9 @@ std::string toleranceSentence(const Argument& output) {
   add(output.tolerance.absolute, "");
   if (terms.empty()) return "";
   const std::string bound = joined(terms, ", plus ");
-  return formatted("A value in `{}` may be off by {}{}. Some cases ask for more.\n\n", output.name,
-                   bound, bound.contains("eps") ? ", where `eps` is its type's epsilon" : "");
+  return formatted("A value in `{}` may be off by {}{}. A case may set its own bound.\n\n",
+                   output.name, bound,
+                   bound.contains("eps") ? ", where `eps` is its type's epsilon" : "");
 }
 
 std::string contractSection(const Lab& lab) {

@@ -1,6 +1,7 @@
 #include "autograder/report/picture.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/files.h"
 #include "support/format.h"
@@ -11,12 +12,16 @@ namespace {
 constexpr std::uint64_t kColumns = 26;
 constexpr std::uint64_t kRows = 18;  // of pixels, two to a line
 
+// The largest that is wrong, or else the largest: a mistake has no shape in a few pixels.
 const Picture* pictureToShow(const LabResult& result) {
   const Picture* chosen = nullptr;
+  std::pair<bool, std::size_t> best;
   for (const CaseResult& each : result.cases) {
     if (each.hidden || each.pictures.empty()) continue;
+    const std::pair rank(!each.passed(), each.pictures.front().got.size());
+    if (rank < best) continue;
     chosen = each.pictures.data();
-    if (!each.passed()) break;
+    best = rank;
   }
   return chosen;
 }
