@@ -27,6 +27,14 @@ std::string poison(std::uint64_t size) {
   return bytes;
 }
 
+// Neighbouring buffers' bands differ, or an overrun that copies one to another would not show.
+std::string guardBand(std::uint64_t size, std::size_t buffer) {
+  std::string bytes = poison(size);
+  for (std::uint64_t i = 0; i < size; i += kPoison.size())
+    bytes[i] = static_cast<char>(bytes[i] + 1 + buffer % 64);
+  return bytes;
+}
+
 template <class T>
 std::string_view bytesOf(std::span<T> items) {
   return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
@@ -53,11 +61,12 @@ std::size_t CallSheet::addBuffer(sheet::Memory memory, std::uint64_t size, std::
                                  bool restored) {
   const std::uint64_t guard = std::clamp(aligned(size), kAlignment, kLargestGuard);
   end_ = aligned(end_);
+  const std::string band = guardBand(guard, buffers_.size());
   buffers_.push_back({memory, restored, end_, guard, size});
-  append(poison(guard));
+  append(band);
   append(initial);
   append(poison(size - initial.size()));
-  append(poison(guard));
+  append(band);
   return buffers_.size() - 1;
 }
 
@@ -97,7 +106,7 @@ std::string CallSheet::contents(std::size_t buffer, std::uint64_t bytes) const {
 
 std::optional<std::int64_t> CallSheet::overrun(std::size_t index) const {
   const sheet::Buffer& buffer = buffers_[index];
-  const std::string intact = poison(buffer.guard);
+  const std::string intact = guardBand(buffer.guard, index);
   for (const std::uint64_t band : {buffer.guard + buffer.size, std::uint64_t{0}}) {
     const std::string now = read(buffer.offset + band, buffer.guard);
     const auto changed = std::ranges::mismatch(now, intact).in1;

@@ -26,8 +26,7 @@ void checkDriver(CUresult result, const char* call, int line) {
   fail(call, reason, line);
 }
 
-// Makes the first GPU's primary context current. The runtime uses it too, so `x` and `pdf` are
-// there.
+// Makes the first GPU's primary context current: the one that holds `x` and `pdf`.
 CUdevice openDevice() {
   CUdevice device;
   CUcontext context;
@@ -49,8 +48,7 @@ const char* const kKernelSource = R"(
 char* compileToPtx(const char* source, CUdevice device) {
   char* ptx = nullptr;
   // YOUR CODE HERE: Create a program, compile it for the device's compute capability, show the log
-  // if that fails, and fetch the PTX. With --generate-line-info, gpulab can name the kernel's
-  // lines.
+  // if that fails, and fetch the PTX. --generate-line-info lets gpulab name the kernel's lines.
   return ptx;
 }
 

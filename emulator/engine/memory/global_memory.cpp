@@ -61,9 +61,12 @@ Region* GlobalMemory::allocate(Allocation request, ArrayInfo info) {
 }
 
 Region* GlobalMemory::allocateInternal(std::string name, std::uint64_t size, Kind kind) {
+  // It is no part of the program's memory, so a full device can still launch.
   const std::uint64_t programBytes = std::exchange(bytesInUse_, 0);
+  const std::uint64_t programLimit = std::exchange(limit_, size);
   Region* region = allocate({.kind = kind, .size = size, .name = std::move(name)});
   bytesInUse_ = programBytes;
+  limit_ = programLimit;
   if (region == nullptr) throw std::bad_alloc();
   entries_.back().internal = true;
   region->definedness = {};

@@ -27,6 +27,12 @@ TEST_CASE("lanes that leave a loop at different times meet again after it") {
   CHECK(kernel.result.profile.counters[Counter::globalStoreRequests] == 1);
 }
 
+TEST_CASE("a launch takes none of the program's memory") {
+  TestKernel kernel("st.global.u32 [%own], 7;", "", {.memoryLimit = 4});
+  REQUIRE(kernel.run(1, 1, {0}) == Fault::none);
+  CHECK(kernel.words() == Words{7});
+}
+
 TEST_CASE("a lock that every thread of several blocks takes lets all of them through") {
   TestKernel kernel(R"(
   SPIN:
