@@ -185,7 +185,7 @@ class Catalogue {
       const std::string fill = shared ? copy("global", "in", "shared", "tile") : "";
       const std::string drain =
           shared && matrix == 'd' ? copy("shared", "tile", "global", "out") : "";
-      addMove(name, body.around(fill + statement + drain));
+      addMove(name, body.around(formatted("{}{}{}", fill, statement, drain)));
     }
   }
 
