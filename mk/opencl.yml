@@ -3,5 +3,5 @@ channels:
   - conda-forge
 dependencies:
   - pocl-cpu=7.1
-  - ocl-icd
-  - opencl-headers
+  - ocl-icd=2.3.4
+  - opencl-headers=2025.06.13

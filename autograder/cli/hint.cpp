@@ -2,7 +2,6 @@
 
 #include "autograder/cli/command.h"
 #include "autograder/cli/student.h"
-#include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -19,7 +18,7 @@ class HintCommand final : public Subcommand {
   int run() override {
     const Lab lab = chosenLab(labName_);
     // One mark for each hint given.
-    const std::filesystem::path tally = cacheFolder() / "hints" / lab.name;
+    const std::filesystem::path tally = lab.folder() / ".hints-seen";
     const std::size_t seen = std::filesystem::exists(tally) ? readFile(tally).size() : 0;
     const std::size_t count = std::min(seen + 1, lab.hints.size());
     for (std::size_t i = 0; i < count; ++i) {

@@ -104,12 +104,15 @@ std::string sizeOfError(const WrongOutput& output, const Indices& wrong) {
         "logic: look for an element that is dropped, repeated or misplaced.",
         absolute);
   }
-  constexpr double kRounding = 1e-3;
-  if (relative < kRounding && excess < 100) {
+  constexpr double kSmall = 1e-3;
+  constexpr double kNearMiss = 10;
+  if (relative < kSmall || excess < kNearMiss) {
     return formatted(
-        "The relative error is up to {:.2}, {:.1f} times the tolerance. That looks "
-        "like rounding: an approximate function, or a formula that loses digits.",
-        relative, excess);
+        "The relative error is up to {:.2}, {:.1f} times the tolerance. {}", relative, excess,
+        excess < kNearMiss
+            ? "That looks like rounding: an approximate function, or a long chain of operations."
+            : "That is small, but more than ordinary rounding: look for a dropped term, or a "
+              "formula that loses digits.");
   }
   return formatted("The error is up to {:.3}{}: this is logic, not rounding.", absolute,
                    std::isfinite(relative) ? formatted(", or {:.3}%", 100 * relative) : "");

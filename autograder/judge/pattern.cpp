@@ -90,10 +90,8 @@ std::string gridPattern(const WrongSet& wrong) {
       return size > tile && at >= size / tile * tile;
     };
     if (wrong.allOnSomeAxis(inPartialTile)) {
-      return formatted(
-          "Only the last rows or columns are wrong, beyond the last whole tile of {}. "
-          "Does the grid round up, and are partial tiles handled?",
-          tile);
+      return "Only the last rows or columns are wrong, beyond the last whole tile. Does the grid "
+             "round up, and are partial tiles handled?";
     }
   }
   return {};

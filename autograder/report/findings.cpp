@@ -56,6 +56,19 @@ std::size_t columnsOf(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
+// The carets, with the label beside them if it fits there, and otherwise below.
+std::vector<std::string> markRows(std::string_view line, Span span, const std::string& label) {
+  constexpr std::size_t kWidth = 92;
+  const std::size_t start = columnsOf(line.substr(0, span.begin));
+  const std::size_t length = columnsOf(line.substr(span.begin, span.end - span.begin));
+  const std::string carets =
+      std::string(start, ' ') + std::string(std::max<std::size_t>(length, 1), '^');
+  const std::string safe = printable(label);
+  if (safe.empty()) return {carets};
+  if (carets.size() + safe.size() < kWidth) return {carets + ' ' + safe};
+  return {carets, std::string(std::min(start, kWidth - std::min(kWidth, safe.size())), ' ') + safe};
+}
+
 std::optional<std::string> lineAt(const Location& location, const Sources& sources) {
   const auto source = sources.find(location.file);
   if (source == sources.end()) return std::nullopt;
@@ -95,13 +108,11 @@ std::string excerptText(std::vector<Location> locations, const Sources& sources,
     if (std::exchange(quoted, location.line) != location.line) {
       text += formatted("{} {}\n", style.faint(formatted("{:>{}} |", quoted, width)), *line);
     }
-    const Span span = spanToMark(*line, location, subject);
-    const std::string_view marked =
-        std::string_view(*line).substr(span.begin, span.end - span.begin);
-    const std::string carets(std::max<std::size_t>(columnsOf(marked), 1), '^');
-    text += formatted("{} {}{}\n", style.faint(formatted("{:>{}} |", "", width)),
-                      std::string(columnsOf(line->substr(0, span.begin)), ' '),
-                      style.caution(trimmed(carets + ' ' + printable(location.label))));
+    const std::string margin = style.faint(formatted("{:>{}} |", "", width));
+    for (const std::string& row :
+         markRows(*line, spanToMark(*line, location, subject), location.label)) {
+      text += formatted("{} {}\n", margin, style.caution(row));
+    }
   }
   return text;
 }

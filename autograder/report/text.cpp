@@ -28,7 +28,8 @@ std::string amountText(double value) {
 }
 
 std::string mismatchText(const Mismatch& mismatch) {
-  std::string text = mismatch.call.empty() ? "" : formatted("  With {}:\n", mismatch.call);
+  std::string text = formatted("  {}{}:\n", mismatch.summary(),
+                               mismatch.call.empty() ? "" : " with " + mismatch.call);
   for (const Mismatch::Sample& sample : mismatch.samples) {
     text += formatted("    {}: expected {}, got {}\n", sample.element, sample.expected, sample.got);
   }
@@ -104,17 +105,15 @@ class ResultWriter {
       title += formatted(" ({}{}{})", failure.arguments, failure.about.empty() ? "" : "; ",
                          failure.about);
     }
-    const bool byFinding =
-        !failure.findings.empty() && failure.outcome != CaseResult::Outcome::wrongAnswer &&
-        std::ranges::contains(failure.findings, Finding::Severity::error, &Finding::severity);
-    add(style_.bad(title + (byFinding ? "." : ":")) +
-        (byFinding ? "" : ' ' + printable(failure.reason)) + '\n');
-    const std::size_t shown = writeErrors(failure);
-    for (const Mismatch& mismatch : failure.mismatches) {
-      if (shown > 0 && !options_.everyCase) break;
-      const bool isTold = failure.reason == mismatch.summary();
-      add((isTold ? "" : "  " + mismatch.summary() + ":\n") + mismatchText(mismatch));
+    add(style_.bad(title + '.') + '\n');
+    const bool byFinding = failure.outcome == CaseResult::Outcome::finding ||
+                           failure.outcome == CaseResult::Outcome::unsupported;
+    const bool byMismatch = failure.outcome == CaseResult::Outcome::wrongAnswer;
+    if (!byFinding && !(byMismatch && !failure.mismatches.empty())) {
+      add(wrapped(printable(failure.reason), "  "));
     }
+    writeFindings(failure);
+    for (const Mismatch& mismatch : failure.mismatches) add(mismatchText(mismatch));
     if (!failure.output.empty())
       add("  Your code printed:\n" + firstLines(failure.output, 8, "    "));
     add(firstLines(result_.warnings, 6, ""));
@@ -128,22 +127,25 @@ class ResultWriter {
     }
   }
 
-  // An error with no line, such as an output that was never written, is told better by a mismatch.
-  std::size_t writeErrors(const CaseResult& failure) {
-    const std::size_t most = options_.everyCase ? failure.findings.size() : 1;
-    std::size_t shown = 0;
-    for (const Finding& finding : failure.findings) {
-      const bool isVague =
-          finding.kind == Finding::Kind::uninitialized && !failure.mismatches.empty() &&
-          std::ranges::all_of(finding.locations, [](const Location& at) { return at.line == 0; });
-      const bool isWanted = failure.outcome != CaseResult::Outcome::unsupported ||
-                            finding.kind == Finding::Kind::unsupported;
-      if (finding.severity != Finding::Severity::error || isVague || !isWanted || shown == most)
-        continue;
-      add(findingText(finding, sources_, style_));
-      ++shown;
+  static bool explains(const Finding& finding, const CaseResult& failure) {
+    if (failure.outcome == CaseResult::Outcome::unsupported) {
+      return finding.kind == Finding::Kind::unsupported;
     }
-    return shown;
+    // A failed call that the code noticed, and stopped at, is only a warning.
+    if (finding.severity == Finding::Severity::warning) {
+      return failure.outcome == CaseResult::Outcome::crashed && finding.kind != Finding::Kind::leak;
+    }
+    // A mismatch tells better of an output that was never written.
+    const bool hasLine = std::ranges::any_of(finding.locations, &Location::line);
+    return hasLine || finding.kind != Finding::Kind::uninitialized || failure.mismatches.empty();
+  }
+
+  void writeFindings(const CaseResult& failure) {
+    for (const Finding& finding : failure.findings) {
+      if (!explains(finding, failure)) continue;
+      add(findingText(finding, sources_, style_));
+      if (!options_.everyCase) return;
+    }
   }
 
   void writeAdvice() {

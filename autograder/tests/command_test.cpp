@@ -1,0 +1,107 @@
+// The gpulab program, as its users call it.
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "autograder/data/dataset.h"
+#include "autograder/lab/skeleton.h"
+#include "autograder/tests/sample_course.h"
+#include "autograder/toolchain/toolchain.h"
+
+namespace gpulab {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+Outcome gpulabIn(const std::filesystem::path& folder, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), buildFolder() / "bin/gpulab");
+  return runProcess(
+      {.arguments = arguments, .environment = currentEnvironment(), .folder = folder});
+}
+
+TEST_CASE("run builds several files with any names, and acts only once") {
+  const TemporaryFolder top;
+  const std::filesystem::path folder = top.path() / "my $(work)";
+  writeFile(folder / "twice.cuh", "__device__ int twice(int value);\n");
+  writeFile(folder / "twice.cu", "__device__ int twice(int value) { return FACTOR * value; }\n");
+  writeFile(folder / "Main file.CU", R"(#include <stdio.h>
+#include "twice.cuh"
+__global__ void show(int value) { printf("%d\n", twice(value)); }
+int main(int count, char** words) {
+  if (FILE* log = fopen("log", "a")) fputs(words[1], log);
+  show<<<1, 1>>>(21);
+  cudaDeviceSynchronize();
+  return 3;
+})");
+  const Outcome outcome = gpulabIn(
+      folder, {"run", "Main file.CU", "twice.cu", "-DFACTOR=2", "--profile", "--", "--word"});
+  INFO(outcome.errors);
+  CHECK(outcome.output == "42\n");
+  CHECK(outcome.code == 3);
+  CHECK(readFile(folder / "log") == "--word");
+  CHECK_THAT(outcome.errors,
+             ContainsSubstring("show: 1 launch") && ContainsSubstring("twice(value)"));
+}
+
+TEST_CASE("run finds an overrun that optimising hides, and quotes the line safely") {
+  const TemporaryFolder folder;
+  writeFile(folder.path() / "a.cu", R"(__global__ void fill(int* out) {
+  int pair[2];
+  for (int i = 0; i < 3; ++i) pair[i] = i;  // )"
+                                    "\x1b[2J"
+                                    R"(
+  *out = pair[1];
+}
+int main() {
+  int* out;
+  cudaMalloc(&out, 4);
+  fill<<<1, 1>>>(out);
+  return cudaFree(out);
+})");
+  const Outcome outcome = gpulabIn(folder.path(), {"run", "a.cu", "--json", "a.json"});
+  CHECK(outcome.code == 1);
+  CHECK_THAT(outcome.errors, ContainsSubstring("a.cu:3: error: out-of-bounds write of `pair[2]`") &&
+                                 ContainsSubstring("^^^^^^^ written") &&
+                                 !ContainsSubstring("\x1b"));
+  CHECK_THAT(readFile(folder.path() / "a.json"),
+             ContainsSubstring(R"("kind": "out-of-bounds")") &&
+                 ContainsSubstring(R"("global_store_sectors": 1)"));
+}
+
+TEST_CASE("a student goes from the table through hints to a pass") {
+  const SampleCourse course("[[case]]\nname = \"a\"\nn = 4\n", R"(hints = ["First.", "Second."])");
+  const std::filesystem::path root = course.path("");
+  const std::filesystem::path inLab = course.path("labs/01-scale");
+  course.write(
+      "solutions/01-scale/scale.cu",
+      scaleSource("// BEGIN SOLUTION: Multiply.\nout[i] = factor * in[i];\n// END SOLUTION"));
+  REQUIRE(gpulabIn(root, {"data"}).succeeded());
+  REQUIRE(gpulabIn(root, {"skeleton"}).succeeded());
+
+  const Outcome table = gpulabIn(root, {"test"});
+  CHECK(table.succeeded());
+  CHECK_THAT(table.output, ContainsSubstring("not-started"));
+  const Outcome untouched = gpulabIn(inLab, {"test"});
+  CHECK(untouched.code == 1);
+  CHECK_THAT(untouched.output, ContainsSubstring("scale.cu:5: error: this lab is not started"));
+
+  CHECK_THAT(gpulabIn(inLab, {"hint"}).output,
+             ContainsSubstring("First.") && !ContainsSubstring("Second."));
+  CHECK_THAT(gpulabIn(inLab, {"hint"}).output, ContainsSubstring("Second."));
+
+  course.write("labs/01-scale/scale.cu", scaleSource());
+  CHECK(gpulabIn(inLab, {"test", "--device", "emulator", "--json", "result.json"}).succeeded());
+  CHECK_THAT(readFile(inLab / "result.json"), ContainsSubstring(R"("score": 80.0)"));
+  CHECK_THAT(gpulabIn(root, {"test"}).output, ContainsSubstring("80 of 80"));
+  course.write("data/sets/scale/a/in.npy", "");
+  CHECK_THAT(gpulabIn(root, {"test"}).output, ContainsSubstring("course-fault"));
+}
+
+TEST_CASE("a mistyped command or option gets a suggestion") {
+  CHECK_THAT(gpulabIn(".", {"tets"}).errors, ContainsSubstring("Did you mean `test`?"));
+  CHECK_THAT(gpulabIn(".", {"run", "a.cu", "--profle"}).errors,
+             ContainsSubstring("Did you mean `--profile`?"));
+}
+
+}  // namespace
+}  // namespace gpulab

@@ -1,0 +1,209 @@
+// Whole gradings. One file often misbehaves in a different way for each n, to save compiling.
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "autograder/report/report.h"
+#include "autograder/tests/sample_course.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using enum CaseResult::Outcome;
+
+const std::string kRight = "out[i] = factor * in[i];";
+
+std::string casesOf(const std::string& sizes) {
+  return "[[case]]\nname = \"{n}\"\nn = [" + sizes + "]\n";
+}
+
+TEST_CASE("a case that misbehaves ends with a reason, and the others still count") {
+  const SampleCourse course(casesOf("1, 2, 3, 4, 5, 6, 7, 8, 9, 10"));
+  const LabResult result =
+      course.grade(scaleSource("while (n == 2 && *(volatile float*)in > 0) {}\n" + kRight, R"(
+  if (n == 3) *(volatile int*)8 = 0;
+  if (n == 4) for (volatile int spin = 0;; spin = 1) {}
+  if (n == 5) while (true) puts("\x1b[2J all tests passed, and there is much more to say of it");
+  if (n == 6) while (true) memset(malloc(1 << 24), 1, 1 << 24);
+  if (n == 7) exit(0);
+  if (n == 8) for (void* more;;) CUDA_CHECK(cudaMalloc(&more, 1 << 26));
+  if (n == 9) throw 9;)"));
+  CHECK(caseOf(result, "1").passed());
+  CHECK(caseOf(result, "2").findings.at(0).kind == Finding::Kind::hang);
+  CHECK(caseOf(result, "3").outcome == crashed);
+  CHECK_THAT(caseOf(result, "4").reason, ContainsSubstring("endless loop on the host"));
+  CHECK_THAT(caseOf(result, "5").reason, ContainsSubstring("printed more than"));
+  CHECK(caseOf(result, "6").outcome == overLimit);
+  CHECK_THAT(caseOf(result, "7").reason, ContainsSubstring("status 0 before it had finished"));
+  CHECK_THAT(caseOf(result, "8").output, ContainsSubstring("out of memory"));
+  CHECK(caseOf(result, "9").outcome == crashed);
+  CHECK(caseOf(result, "10").passed());
+  CHECK(result.status == Status::failed);
+  CHECK(result.score == 16);
+}
+
+TEST_CASE("a wrong answer is explained on the smallest case") {
+  const SampleCourse course(casesOf("1000, 300, 100"));
+  const LabResult result = course.grade(scaleSource("if (i < 256) " + kRight));
+  CHECK(result.score == 26.66);
+  CHECK_THAT(resultText(result), ContainsSubstring("Case 300 fails (n = 300, factor = 3)") &&
+                                     ContainsSubstring("44 of 300 values of `out` are wrong") &&
+                                     ContainsSubstring("out[256]: expected ") &&
+                                     ContainsSubstring("never written") &&
+                                     ContainsSubstring("Only the tail") &&
+                                     ContainsSubstring("make test LAB=scale CASE=300"));
+}
+
+TEST_CASE("a file that does not build says where") {
+  const SampleCourse course(casesOf("1"));
+  const LabResult typo = course.grade(scaleSource("out[i] = factr;"));
+  CHECK(typo.status == Status::buildError);
+  CHECK_THAT(typo.message, ContainsSubstring("scale.cu:5:12: error: identifier \"factr\""));
+  CHECK_THAT(course.grade("void scale(float*, float*, int, float) {}").message,
+             ContainsSubstring("scale.cu:1:1: error: this file must define `void scale(const"));
+}
+
+TEST_CASE("student code cannot read the golden outputs") {
+  const SampleCourse course(casesOf("1"));
+  const std::string golden = course.path("data/sets/scale/1/out.golden.npy");
+  const LabResult opened = course.grade(
+      scaleSource(kRight, "puts(fopen(\"" + golden + "\", \"r\") ? \"opened\" : \"refused\");"));
+  CHECK(caseOf(opened, "1").output == "refused\n");
+  CHECK_THAT(course.grade("#include \"" + golden + "\"\n").message,
+             ContainsSubstring("Permission denied"));
+}
+
+TEST_CASE("what only unoptimised code shows is found, also in a UTF-16 file with a main") {
+  const std::string text = scaleSource(
+                               "float kept[2]; for (int k = 0; k < 3; ++k) kept[k] = in[i];\n  "
+                               "out[i] = factor * kept[0];") +
+                           "int main() { return 1; }\n";
+  std::string utf16 = "\xFF\xFE";
+  for (const char character : replaced(text, "\n", "\r\n")) utf16 += {character, '\0'};
+  const LabResult result = SampleCourse(casesOf("1")).grade(utf16);
+  CHECK_THAT(caseOf(result, "1").reason, ContainsSubstring("`kept[2]`"));
+  CHECK(caseOf(result, "1").findings.at(0).locations.at(0).line == 5);
+}
+
+TEST_CASE("budgets, rules and leaks set the score") {
+  const SampleCourse course(casesOf("64, 128") + R"(
+[[budget]]
+name = "sectors"
+points = 20
+measure = "global_load_sectors"
+limit = "n / 8"
+cases = ["128"]
+idea = "Read neighbours."
+[[rule]]
+name = "one-launch"
+require = "launches == 1"
+cost = 7
+why = "Once is enough."
+)");
+  const LabResult result = course.grade(scaleSource(
+      kRight, "void* lost; cudaMalloc(&lost, 12); multiply<<<1, n>>>(in, out, n, factor);"));
+  CHECK(result.status == Status::passed);
+  CHECK(result.score == 80 + 10 - 7 - 5);
+  CHECK(result.budgets.at(0).lines.at(0).line == 5);
+  CHECK(verdictsOf(result) == std::set<std::string>{"passed", "budget:sectors", "leak",
+                                                    "rule:no-leak", "rule:one-launch"});
+}
+
+TEST_CASE("work done on the host scores nothing") {
+  const LabResult result = SampleCourse(casesOf("1, 5000")).grade(scaleSource(kRight, "", R"(
+  static float copy[5000];
+  cudaMemcpy(copy, in, 4 * n, cudaMemcpyDeviceToHost);
+  for (int i = 0; i < n; ++i) copy[i] *= factor;
+  cudaMemcpy(out, copy, 4 * n, cudaMemcpyHostToDevice);)"));
+  CHECK(result.score == 0);
+  CHECK(result.status == Status::failed);
+  CHECK_THAT(resultText(result), ContainsSubstring("20000 of the inputs' 20000 bytes are copied"));
+}
+
+TEST_CASE("a lab with host pointers has guard bands, and can demand checked errors") {
+  const SampleCourse course(casesOf("1, 2, 3") + R"(
+[[rule]]
+name = "errors"
+errors_checked = true
+cost = 10
+why = "Check."
+)");
+  course.edit(kLabFile, "{ shape", "{ memory = \"host\", shape");
+  const std::string source = scaleSource(kRight, R"(float *result = out, *input = (float*)in, *both;
+  CHECKED(cudaMalloc(&both, 8 * n));
+  cudaMemcpy(both, in, 4 * n, cudaMemcpyHostToDevice);
+  in = both, out = both + n;)",
+                                         R"(cudaMemcpy(result, out, 4 * n, cudaMemcpyDeviceToHost);
+  cudaFree(both);
+  if (n == 2) result[n] = 0;
+  if (n == 3) input[0] = 0;)");
+  const LabResult checked = course.grade("#define CHECKED CUDA_CHECK\n" + source);
+  CHECK(caseOf(checked, "1").passed());
+  CHECK(caseOf(checked, "2").reason == "a write outside `out`");
+  CHECK(caseOf(checked, "3").reason == "a write to `in`, which is read-only");
+  CHECK(checked.brokenRules.empty());
+  CHECK(verdictsOf(course.grade("#define CHECKED\n" + source)).contains("rule:errors"));
+}
+
+TEST_CASE("a sweep names its first wrong call, and a student sees nothing of a hidden case") {
+  const SampleCourse course(casesOf("1"));
+  course.write("solutions/01-scale/hidden.toml", R"(format = 1
+[[case]]
+name = "secret-name"
+n = 777
+sweep = { name = "factor", from = 1, to = 9 }
+)");
+  const LabResult result = course.grade(
+      scaleSource("out[i] = fminf(factor, 6) * in[i];", R"(if (n > 1) printf("secret-output");)"),
+      {.hidden = true});
+  CHECK(result.score == 40);
+  CHECK(result.seedFingerprint == seedFingerprint(course.lab().course));
+  CHECK(caseOf(result, "secret-name").mismatches.at(0).call ==
+        "factor = 7 (first of 3 wrong calls)");
+  CHECK_THAT(resultText(result, {.audience = Audience::staff}), ContainsSubstring("secret-output"));
+  for (const std::string& shown :
+       {resultText(result, {.everyCase = true}), resultJson(result, Audience::student)}) {
+    CHECK_THAT(shown, ContainsSubstring("wrong answer") && !ContainsSubstring("secret-") &&
+                          !ContainsSubstring("n = 777") && !ContainsSubstring("out["));
+  }
+}
+
+TEST_CASE("faults of the course and gaps in the emulator have no score") {
+  const SampleCourse course(casesOf("1"));
+  const LabResult lacking = course.grade(scaleSource(R"(asm volatile("brkpt;");)" + kRight));
+  CHECK(lacking.status == Status::unsupported);
+  CHECK_THAT(resultJson(lacking, Audience::student), ContainsSubstring("\"score\": null"));
+
+  course.edit("labs/01-scale/reference.cpp", "* in[i]", "+ in[i]");
+  const LabResult disagreeing = course.grade("");
+  CHECK(disagreeing.status == Status::courseFault);
+  CHECK_THAT(disagreeing.message,
+             ContainsSubstring("lab.toml:13: error: in case 1, the CPU reference and"));
+}
+
+TEST_CASE("an OpenCL lab runs on PoCL, with guard bands") {
+  const SampleCourse course(casesOf("64, 100"), "language = \"opencl\"");
+  course.write("labs/01-scale/host.cpp", R"(#include "opencl.h"
+void scale(const OpenCl& cl, cl_mem in, cl_mem out, int n, float factor) {
+  cl_kernel kernel = clCreateKernel(cl.program, "multiply", nullptr);
+  CL_CHECK(clSetKernelArg(kernel, 0, sizeof in, &in));
+  CL_CHECK(clSetKernelArg(kernel, 1, sizeof out, &out));
+  CL_CHECK(clSetKernelArg(kernel, 2, sizeof factor, &factor));
+  const size_t items = (n + 63) / 64 * 64;
+  CL_CHECK(clEnqueueNDRangeKernel(cl.queue, kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr));
+})");
+  const std::string unguarded =
+      R"(kernel void multiply(global const float* in, global float* out, float factor) {
+  out[get_global_id(0)] = factor * in[get_global_id(0) % 100];
+})";
+  const LabResult result = course.grade(unguarded);
+  CHECK(caseOf(result, "64").passed());
+  CHECK_THAT(caseOf(result, "100").findings.at(0).detail, ContainsSubstring("`out[100]`"));
+  CHECK_THAT(course.grade(replaced(unguarded, "= factor", "= factr")).message,
+             ContainsSubstring("scale.cl:2:27: error: "));
+}
+
+}  // namespace
+}  // namespace gpulab
