@@ -36,9 +36,11 @@ bool isDeviceLinkFlag(const std::string& flag) {
   return flag == "-rdc=true" || flag == "--relocatable-device-code=true";
 }
 
-bool needsDeviceLinking(const BuildStep& step) {
-  return step.diagnostics.contains("Unresolved extern") ||
-         step.diagnostics.contains("is treated as a static definition");
+bool needsDeviceLinking(const std::vector<fs::path>& units, const BuildStep& step) {
+  if (units.size() < 2 || !step.succeeded) return false;
+  return step.diagnostics.contains("is treated as a static definition") ||
+         std::ranges::any_of(
+             units, [](const fs::path& unit) { return callsOtherFiles(readFile(objectOf(unit))); });
 }
 
 bool ranCodeWithLocalArrays(const device::Report& report) {
@@ -108,7 +110,7 @@ void Program::addUnit(const std::string& file) {
 
 BuildStep Program::build() {
   BuildStep step = compileUnits();
-  if (units_.size() > 1 && needsDeviceLinking(step)) {
+  if (needsDeviceLinking(units_, step)) {
     compiler_.flags.emplace_back("-rdc=true");
     step = compileUnits();
   }

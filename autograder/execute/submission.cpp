@@ -70,11 +70,21 @@ BuildStep Submission::build() {
   BuildStep step = compiler().compile(lab_.fileName(), "student.o", target_);
   if (step.succeeded) {
     object_ = readFile(buildPlace() / "student.o");
-    const BuildStep linked = link();
-    step = {linked.succeeded, linked.diagnostics + step.diagnostics};
+    BuildStep rest = assemble();
+    if (rest.succeeded) rest = link();
+    step = {rest.succeeded, rest.diagnostics + step.diagnostics};
   }
   step.diagnostics = replaced(step.diagnostics, buildPlace().string() + '/', "");
   return step;
+}
+
+BuildStep Submission::assemble() const {
+  if (!isEmulated() || ptxIn(object_).empty()) return {.succeeded = true};
+  const BuildStep step = compiler().assemble(ptxIn(object_));
+  if (step.succeeded) return {.succeeded = true};
+  // ptxas knows lines of PTX only.
+  return {false, formatted("{}:1:1: error: no GPU could run this file's kernels:\n{}",
+                           lab_.fileName(), step.diagnostics)};
 }
 
 BuildStep Submission::link() {

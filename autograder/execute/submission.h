@@ -40,6 +40,7 @@ class Submission {
   std::filesystem::path kernelCache() const { return folder_.path() / "kernels"; }
   std::optional<Confinement> confinement(const std::filesystem::path& writable) const;
   Compiler compiler() const;
+  BuildStep assemble() const;
   BuildStep link();
 
   const Lab& lab_;

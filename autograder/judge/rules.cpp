@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "autograder/execute/emulation.h"
 #include "autograder/judge/measures.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -144,13 +145,12 @@ std::optional<BrokenRule> checkErrorHandling(const Rule& rule, const CaseRunner&
   });
   if (working == runs.end()) return std::nullopt;
   const CaseRun starved = runner.run(*working->testCase, {.patient = true, .starveDevice = true});
-  if (starved.report.launches.empty() || starved.result.passed()) return std::nullopt;
-  BrokenRule result = broken(rule,
-                             "With the device's memory full, cudaMalloc failed, and your "
-                             "code went on to launch a kernel.");
-  const auto ignored =
-      std::ranges::find(starved.report.findings, Finding::Kind::api, &Finding::kind);
-  if (ignored != starved.report.findings.end()) result.lines = ignored->locations;
+  const auto error = std::ranges::find_if(starved.report.findings, isError);
+  const bool wentOn = error != starved.report.findings.end();
+  if (starved.result.passed() || (!wentOn && starved.report.launches.empty())) return std::nullopt;
+  BrokenRule result =
+      broken(rule, "With the device's memory full, cudaMalloc failed, and your code went on.");
+  if (wentOn) result.lines = error->locations;
   return result;
 }
 

@@ -109,7 +109,7 @@ std::string profileText(const device::Report& report, const Sources& sources, St
   std::string text;
   for (const KernelTotal& kernel : totalsOf(report.launches)) {
     text += formatted(
-        "{}: {} of {} blocks of {} threads\n", style.bold(printable(kernel.profile.name)),
+        "{}: {} with grid {} and block {}\n", style.bold(printable(kernel.profile.name)),
         kernel.launches == 1 ? "1 launch" : formatted("{} launches, the first", kernel.launches),
         shapeText(kernel.profile.grid), shapeText(kernel.profile.block));
     text += countersText(kernel.profile) + '\n';

@@ -61,6 +61,9 @@ TEST_CASE("a file that does not build says where") {
   const LabResult typo = course.grade(scaleSource("out[i] = factr;"));
   CHECK(typo.status == Status::buildError);
   CHECK_THAT(typo.message, ContainsSubstring("scale.cu:5:12: error: identifier \"factr\""));
+  CHECK_THAT(course.grade("__device__ float undefined();\n" + scaleSource("out[i] = undefined();"))
+                 .message,
+             ContainsSubstring("Unresolved extern function"));
   CHECK_THAT(course.grade("void scale(float*, float*, int, float) {}").message,
              ContainsSubstring("scale.cu:1:1: error: this file must define `void scale(const"));
 }
@@ -109,6 +112,18 @@ why = "Once is enough."
   CHECK(result.budgets.at(0).lines.at(0).line == 5);
   CHECK(verdictsOf(result) == std::set<std::string>{"passed", "budget:sectors", "leak",
                                                     "rule:no-leak", "rule:one-launch"});
+}
+
+TEST_CASE("device code from a forbidden header scores nothing") {
+  const SampleCourse course(casesOf("1") + R"(
+[[rule]]
+name = "no-shuffles"
+forbid_headers = ["sm_30_*"]
+why = "Not yet."
+)");
+  const LabResult result = course.grade(scaleSource("out[i] = factor * __shfl_sync(1, in[i], 0);"));
+  CHECK(result.score == 0);
+  CHECK_THAT(result.brokenRules.at(0).evidence, ContainsSubstring("<sm_30_intrinsics.hpp>"));
 }
 
 TEST_CASE("work done on the host scores nothing") {
@@ -172,7 +187,7 @@ sweep = { name = "factor", from = 1, to = 9 }
 
 TEST_CASE("faults of the course and gaps in the emulator have no score") {
   const SampleCourse course(casesOf("1"));
-  const LabResult lacking = course.grade(scaleSource(R"(asm volatile("brkpt;");)" + kRight));
+  const LabResult lacking = course.grade(scaleSource("out[i] = tex1Dfetch<float>(n, i);"));
   CHECK(lacking.status == Status::unsupported);
   CHECK_THAT(resultJson(lacking, Audience::student), ContainsSubstring("\"score\": null"));
 

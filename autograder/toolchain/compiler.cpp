@@ -59,7 +59,8 @@ Words nvcc(const Compiler& compiler, Target target) {
 }  // namespace
 
 BuildStep Compiler::compile(const fs::path& source, const fs::path& object, Target target) const {
-  return runTool(*this, nvcc(*this, target) + Words{"-lineinfo", "-c", source, "-o", object});
+  return runTool(*this, nvcc(*this, target) + Words{"-lineinfo", "-Xfatbin=-compress=false", "-c",
+                                                    source, "-o", object});
 }
 
 std::string Compiler::debugPtx(const fs::path& source) const {
@@ -68,9 +69,15 @@ std::string Compiler::debugPtx(const fs::path& source) const {
   return runTool(*this, command).succeeded ? readFile(folder / ptx) : "";
 }
 
+BuildStep Compiler::assemble(std::string_view ptx) const {
+  writeFile(scratch / "device.ptx", ptx);
+  return runTool(*this, {toolchain().nvcc.parent_path() / "ptxas", "-arch=sm_80", "-O0", "-w",
+                         scratch / "device.ptx", "-o", scratch / "device.cubin"});
+}
+
 BuildStep Compiler::linkDeviceCode(const Words& objects, const fs::path& object) const {
-  return runTool(*this,
-                 nvcc(*this, Target::emulator) + objects + Words{"-w", "-dlink", "-o", object});
+  return runTool(*this, nvcc(*this, Target::emulator) + objects +
+                            Words{"-w", "--cudadevrt=none", "-dlink", "-o", object});
 }
 
 BuildStep Compiler::link(const Words& inputs, const fs::path& program, Target target) const {

@@ -31,6 +31,9 @@ struct Compiler {
   // The device half alone, with -G: it keeps the names and the bounds that optimising loses.
   // Empty if it does not compile.
   std::string debugPtx(const std::filesystem::path& source) const;
+  // Compiling for the emulator stops at PTX. This finds what only the next step would refuse, such
+  // as too much shared memory or a device function that is never defined.
+  BuildStep assemble(std::string_view ptx) const;
   BuildStep linkDeviceCode(const std::vector<std::string>& objects,
                            const std::filesystem::path& object) const;
   // `inputs` are objects and -l and -L flags.

@@ -1,6 +1,7 @@
 #include "autograder/toolchain/source.h"
 
 #include <algorithm>
+#include <array>
 
 #include "support/files.h"
 #include "support/format.h"
@@ -59,9 +60,25 @@ bool declaresLocalArray(std::string_view source, unsigned lastLine) {
   return false;
 }
 
+std::string_view ptxIn(std::string_view object) {
+  // The fatbin's magic number sets it apart from the PTX in a string, such as one for NVRTC.
+  const std::size_t start = object.find(".version ", object.find("\x50\xED\x55\xBA"));
+  if (start == std::string_view::npos) return {};
+  return object.substr(start, object.find('\0', start) - start);
+}
+
+bool callsOtherFiles(std::string_view object) {
+  return std::ranges::any_of(allAfter(ptxIn(object), ".extern .func", ";"),
+                             [](std::string_view function) {
+                               return std::ranges::none_of(
+                                   std::array{" vprintf", " malloc", " free", " __", " cuda"},
+                                   [&](const char* builtIn) { return function.contains(builtIn); });
+                             });
+}
+
 std::vector<std::string> deviceSourceFiles(std::string_view object) {
   std::vector<std::string> files;
-  for (std::string_view line : allAfter(object, ".file\t", "\n")) {
+  for (std::string_view line : allAfter(ptxIn(object), ".file\t", "\n")) {
     line.remove_prefix(line.find('"') + 1);
     files.emplace_back(line.substr(0, line.find('"')));
   }
@@ -70,9 +87,9 @@ std::vector<std::string> deviceSourceFiles(std::string_view object) {
 
 bool hasSameKernels(std::string_view object, std::string_view debugPtx) {
   const std::vector<std::string_view> debugKernels = allAfter(debugPtx, ".entry ", "(\n");
-  return std::ranges::all_of(allAfter(object, ".entry ", "(\n"), [&](std::string_view kernel) {
-    return std::ranges::contains(debugKernels, kernel);
-  });
+  return std::ranges::all_of(
+      allAfter(ptxIn(object), ".entry ", "(\n"),
+      [&](std::string_view kernel) { return std::ranges::contains(debugKernels, kernel); });
 }
 
 }  // namespace gpulab

@@ -17,6 +17,12 @@ bool isPlainName(std::string_view name);
 // hides overruns of those.
 bool declaresLocalArray(std::string_view source, unsigned lastLine);
 
+// The PTX inside an object that Compiler::compile made; empty if it has none.
+std::string_view ptxIn(std::string_view object);
+
+// Whether it calls a device function that another file must define.
+bool callsOtherFiles(std::string_view object);
+
 // The files from which the PTX inside `object` was compiled.
 std::vector<std::string> deviceSourceFiles(std::string_view object);
 
