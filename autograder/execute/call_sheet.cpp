@@ -59,7 +59,9 @@ CallSheet::~CallSheet() { close(descriptor_); }
 
 std::size_t CallSheet::addBuffer(sheet::Memory memory, std::uint64_t size, std::string_view initial,
                                  bool restored) {
-  const std::uint64_t guard = std::clamp(aligned(size), kAlignment, kLargestGuard);
+  // A sweep has buffers for each call, so they share the room.
+  const std::uint64_t guard =
+      aligned(std::clamp<std::uint64_t>(size, 1, kLargestGuard / header_.calls));
   end_ = aligned(end_);
   const std::string band = guardBand(guard, buffers_.size());
   buffers_.push_back({memory, restored, end_, guard, size});
