@@ -21,6 +21,7 @@ dependencies:
   - lz4-c=1.10.0
   - nlohmann_json=3.12.0
   - tomlplusplus=3.3.0
+  - yaml=0.2.5
   - zstd=1.5.7
   - python=3.13
   - numpy=2.5.4

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -56,6 +57,10 @@ void writeFile(const fs::path& file, std::string_view content) {
       std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size();
   if (!written || std::fflush(stream.get()) != 0) fail("write", file);
   if (!inPlace) fs::rename(part, file);
+}
+
+bool isWithin(const std::filesystem::path& inner, const std::filesystem::path& outer) {
+  return std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

@@ -11,6 +11,9 @@ std::string readFile(const std::filesystem::path& file);
 // Creates the folder if need be. Readers see the old content or the new, never a part.
 void writeFile(const std::filesystem::path& file, std::string_view content);
 
+// Whether `inner` is `outer` or lies in it, going by their names alone.
+bool isWithin(const std::filesystem::path& inner, const std::filesystem::path& outer);
+
 // A new, private folder that is removed with all that it holds.
 class TemporaryFolder {
  public:

@@ -48,6 +48,22 @@ std::vector<std::string_view> splitLines(std::string_view text) {
   return lines;
 }
 
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char character : text) {
+    if (character == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += character;
+    }
+  }
+  return parts;
+}
+
+bool isDigits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kSpace);
@@ -98,6 +114,19 @@ std::string decodeText(std::string bytes) {
   } catch (const std::filesystem::filesystem_error&) {
     return bytes;  // It is not text, as its reader will say.
   }
+}
+
+std::string encodeUtf16(std::string_view text, std::endian order) {
+  std::u16string units = u'\uFEFF' + std::filesystem::path(text).u16string();
+  if (order != std::endian::native) {
+    std::ranges::transform(units, units.begin(), std::byteswap<char16_t>);
+  }
+  return {reinterpret_cast<const char*>(units.data()), 2 * units.size()};
+}
+
+std::string escapedMarkup(std::string_view text) {
+  const std::string safe = replaced(replaced(text, "&", "&amp;"), "\"", "&quot;");
+  return replaced(replaced(safe, "<", "&lt;"), ">", "&gt;");
 }
 
 std::string wrapped(std::string_view text, std::string_view indent, std::string_view lead) {

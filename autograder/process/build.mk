@@ -5,7 +5,7 @@ PRODUCT += $(WARDEN)
 
 $(BUILD)/obj/autograder/process/process.o: | $(WARDEN)
 $(WARDEN): private LDLIBS := -lseccomp
-$(WARDEN): $(call objects,autograder/process/warden) $(BUILD)/obj/support/format.o \
+$(WARDEN): $(call objects,autograder/process/warden) $(SUPPORT_OBJECTS) \
     $(addprefix $(BUILD)/obj/autograder/process/,system.o wire.o)
 	$(link)
 

@@ -69,8 +69,9 @@ ScratchFolder::ScratchFolder() {
     ::flock(lock_, LOCK_EX);
   } while (!fs::exists(path_));
 
-  // Our confined children must get in. Where root has no other users, they run as root.
-  if (::geteuid() == 0) std::ignore = ::fchown(lock_, process::sandboxId(::getpid()), -1);
+  // A confined child that is given this folder runs as its owner. A thread grades one submission
+  // at a time, so no two share a user. Where root has no other users, this fails harmlessly.
+  if (::geteuid() == 0) std::ignore = ::fchown(lock_, process::sandboxId(::gettid()), -1);
 }
 
 ScratchFolder::~ScratchFolder() {

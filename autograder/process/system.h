@@ -47,7 +47,7 @@ std::string kernelFile(const std::filesystem::path& path);
 // The number after "NAME" in such a file, or 0.
 std::uint64_t numberAfter(std::string_view text, std::string_view name);
 
-// The user or group that belongs to one living process. No account has it.
+// The user or group that belongs to one living process or thread. No account has it.
 uid_t sandboxId(pid_t process);
 bool isSandboxId(uid_t id);
 

@@ -65,7 +65,7 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts) {
   return pointers;
 }
 
-void becomeProgram(const Command& command, pid_t gpulab) {
+void becomeProgram(const Command& command) {
   const pid_t warden = ::getppid();
   checked(::setsid(), "start a session");
   sigset_t none;
@@ -77,7 +77,7 @@ void becomeProgram(const Command& command, pid_t gpulab) {
   const auto policy = command.confinement.transform(resolvePaths);
   if (!command.folder.empty())
     checked(::chdir(command.folder.c_str()), "enter " + command.folder.string());
-  if (policy) restrictFiles(*policy, gpulab);
+  if (policy) restrictFiles(*policy);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // after the change of user, which clears it
   if (::getppid() != warden) ::_exit(1);
   if (policy) restrictSystemCalls(*policy);
@@ -118,12 +118,11 @@ Child startChild(const Command& command) {
   const int highest = descriptors.empty() ? STDERR_FILENO : descriptors.rbegin()->first;
   Pipe failure = makePipe();
   failure.writer = OwnedDescriptor(copyAbove(failure.writer.number(), highest));
-  const pid_t gpulab = ::getppid();
   child.id = checked(::fork(), "start a process");
   if (child.id == 0) {
     try {
       placeDescriptors(descriptors, highest);
-      becomeProgram(command, gpulab);
+      becomeProgram(command);
     } catch (const std::exception& error) {
       std::ignore = ::write(failure.writer.number(), error.what(), std::strlen(error.what()));
     }

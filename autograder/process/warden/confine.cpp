@@ -12,6 +12,7 @@
 #include <tuple>
 
 #include "autograder/process/system.h"
+#include "support/files.h"
 
 namespace gpulab::process {
 namespace {
@@ -41,6 +42,16 @@ void setCapabilities(std::uint32_t mask) {
   __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
   std::array<__user_cap_data_struct, 2> sets{{{mask, mask, mask}}};
   checked(::syscall(SYS_capset, &header, sets.data()), "give up root's powers");
+}
+
+// The owner of the first scratch folder that the policy leads into.
+uid_t userFor(const Confinement& policy) {
+  for (fs::path path : neededPaths(policy)) {
+    for (struct stat status{}; path.has_relative_path(); path = path.parent_path()) {
+      if (::stat(path.c_str(), &status) == 0 && isSandboxId(status.st_uid)) return status.st_uid;
+    }
+  }
+  return sandboxId(::getpid());
 }
 
 // Folders only: a file there might be a hard link to one of the course's.
@@ -107,16 +118,12 @@ Confinement resolvePaths(Confinement policy) {
   return policy;
 }
 
-bool isWithin(const fs::path& inner, const fs::path& outer) {
-  return std::ranges::mismatch(outer, inner).in1 == outer.end();
-}
-
-void restrictFiles(const Confinement& policy, pid_t gpulab) {
+void restrictFiles(const Confinement& policy) {
   const bool landlock = hasLandlock();
   checked(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
   ::umask(S_IRWXG | S_IRWXO);
   if (::geteuid() == 0) {
-    const uid_t user = sandboxId(gpulab);
+    const uid_t user = userFor(policy);
     for (const fs::path& folder : policy.write) handOver(folder, user);
     if (landlock)
       leaveRootUnderLandlock(user);

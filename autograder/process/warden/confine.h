@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
 #include <vector>
 
@@ -16,12 +14,8 @@ using Paths = std::vector<std::filesystem::path>;
 // folders to the secrets.
 Confinement resolvePaths(Confinement policy);
 
-// Whether `inner` is `outer` or lies in it.
-bool isWithin(const std::filesystem::path& inner, const std::filesystem::path& outer);
-
-// Gives up root, if we have it, and every file outside the policy. The children of one `gpulab`
-// process share a user.
-void restrictFiles(const Confinement& policy, pid_t gpulab);
+// Gives up root, if we have it, and every file outside the policy.
+void restrictFiles(const Confinement& policy);
 
 void restrictSystemCalls(const Confinement& policy);
 

@@ -9,6 +9,7 @@
 
 #include "autograder/process/system.h"
 #include "autograder/process/warden/confine.h"
+#include "support/files.h"
 
 namespace gpulab::process {
 namespace {

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "autograder/batch/store.h"
+#include "autograder/lab/lab.h"
+#include "autograder/marks/gradebook.h"
+
+namespace gpulab::classroom {
+
+struct GradedClass {
+  const Lab& lab;
+  const Term& term;
+  const Download& download;
+  const std::vector<Student>& students;
+  std::string fingerprint;
+  Gradebook* gradebook = nullptr;
+  std::string gradebookEnding;  // ".csv"
+};
+
+struct ClassSummary {
+  std::string text;
+  bool hasFaults = false;  // of the course or the machine
+};
+
+// Makes `out`, closed to other users. Throws rather than replace files that `gpulab grade` did not
+// write.
+void claimOutputFolder(const std::filesystem::path& out);
+
+// Writes every file of `out` afresh from the stored results, holding one of those at a time.
+ClassSummary writeOutputs(const std::filesystem::path& out, const GradedClass& graded);
+
+}  // namespace gpulab::classroom

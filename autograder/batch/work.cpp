@@ -1,0 +1,69 @@
+#include "autograder/batch/work.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "autograder/lab/skeleton.h"
+#include "autograder/process/resources.h"
+#include "support/files.h"
+#include "support/parallel.h"
+#include "support/text.h"
+
+namespace gpulab::classroom {
+
+WantedFile wantedFileOf(const Lab& lab) {
+  WantedFile wanted{.name = lab.fileName(),
+                    .otherNames = {"tests.cu", "reference.cpp"},
+                    .isSkeleton = [&lab](std::string_view text) { return isUntouched(lab, text); }};
+  for (const Entry& entry : lab.entries) wanted.functions.push_back(entry.name);
+  for (const std::string& other : lab.course.labNames()) {
+    if (other == lab.name) continue;
+    for (const char* ending : {".cu", ".cl"}) wanted.otherNames.push_back(other + ending);
+  }
+  return wanted;
+}
+
+GradeOptions classOptions(const std::string& device, const std::vector<std::string>& secrets) {
+  GradeOptions options{.hidden = true,
+                       .device = device == "gpu" ? DeviceChoice::gpu : DeviceChoice::emulator,
+                       .sandbox = Sandbox::required};
+  options.secrets.assign(secrets.begin(), secrets.end());
+  options.progress = [](const std::string& step) { std::fprintf(stderr, "%s\n", step.c_str()); };
+  return options;
+}
+
+unsigned parallelSubmissions() {
+  constexpr std::uint64_t kBytesPerSubmission = 1 << 30;  // a compiler that has read CUB
+  return usableResources().parallelJobs(kBytesPerSubmission);
+}
+
+void Progress::advance(std::size_t by) {
+  const std::scoped_lock lock(mutex_);
+  done_ += by;
+  if (by > 0) show(done_ - by);
+}
+
+void Progress::show(std::size_t before) const {
+  constexpr std::size_t kWidth = 40;
+  if (total_ == 0) return;
+  if (::isatty(STDERR_FILENO) != 0) {
+    const std::string bar(kWidth * done_ / total_, '#');
+    std::fprintf(stderr, "\r[%-*s] %zu of %zu%s", static_cast<int>(kWidth), bar.c_str(), done_,
+                 total_, done_ == total_ ? "\n" : "");
+  } else if (10 * done_ / total_ != 10 * before / total_) {
+    std::fprintf(stderr, "graded %zu of %zu\n", done_, total_);
+  }
+}
+
+void gradeSources(Grader& grader, const Store& store, const std::string& fingerprint,
+                  const std::vector<std::string>& digests, unsigned jobs) {
+  Progress progress(digests.size());
+  forEachInParallel(digests.size(), jobs, [&](std::size_t index) {
+    const LabResult result = grader.grade(readFile(store.sources() / digests[index]));
+    store.save(fingerprint, digests[index], recordOf(result));
+    progress.advance();
+  });
+}
+
+}  // namespace gpulab::classroom

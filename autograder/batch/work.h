@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "autograder/batch/store.h"
+#include "autograder/intake/submission.h"
+#include "autograder/judge/grader.h"
+
+namespace gpulab::classroom {
+
+WantedFile wantedFileOf(const Lab& lab);
+
+inline const std::vector<std::string> kClassDevices{"emulator", "gpu"};
+
+// With the hidden cases, confined, on one of kClassDevices.
+GradeOptions classOptions(const std::string& device, const std::vector<std::string>& secrets);
+
+// How many submissions this machine can grade at once.
+unsigned parallelSubmissions();
+
+// On standard error: a bar on a terminal, and elsewhere a line for each tenth.
+class Progress {
+ public:
+  explicit Progress(std::size_t total) : total_(total) { show(0); }
+  void advance(std::size_t by = 1);
+
+ private:
+  void show(std::size_t before) const;
+
+  std::mutex mutex_;
+  std::size_t total_;
+  std::size_t done_ = 0;
+};
+
+// Grades the sources with these digests, and stores each result as soon as it has it.
+void gradeSources(Grader& grader, const Store& store, const std::string& fingerprint,
+                  const std::vector<std::string>& digests, unsigned jobs);
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,103 @@
+#include "autograder/marks/grades.h"
+
+#include <map>
+#include <set>
+
+#include "autograder/marks/mark.h"
+#include "autograder/marks/table.h"
+#include "autograder/report/report.h"
+#include "support/format.h"
+
+namespace gpulab::classroom {
+namespace {
+
+const std::vector<std::string> kColumns{"student", "lab", "score", "max_score", "status"};
+
+using RowsByLab = std::map<std::string, GradeRow>;
+
+std::string scoreText(const GradeRow& row) { return row.score ? pointsText(*row.score) : ""; }
+
+std::vector<std::string> totalCells(const RowsByLab& rows, const std::set<std::string>& labs,
+                                    const Term& term) {
+  std::vector<std::string> cells;
+  double earned = 0;
+  double weights = 0;
+  bool complete = true;
+  for (const std::string& lab : labs) {
+    const GradeRow row =
+        rows.contains(lab) ? rows.at(lab) : GradeRow{.status = std::string(kMissing)};
+    const double percent = row.score ? 100 * *row.score / row.maxScore : 0;
+    cells.push_back(row.score ? pointsText(percent) : row.status);
+    if (row.status == kExcused) continue;
+    complete &= row.score || row.status == kMissing;
+    earned += term.labs.at(lab).weight * percent;
+    weights += term.labs.at(lab).weight;
+  }
+  cells.push_back(complete && weights > 0 ? pointsText(earned / weights) : "");
+  return cells;
+}
+
+}  // namespace
+
+std::string gradesCsv(const std::vector<GradeRow>& rows) {
+  std::string text = csvLine(kColumns);
+  for (const GradeRow& row : rows) {
+    text += csvLine({row.student, row.lab, scoreText(row), pointsText(row.maxScore), row.status});
+  }
+  return text;
+}
+
+std::vector<GradeRow> readGrades(const std::filesystem::path& file) {
+  const Table table(file, "the columns of grades.csv",
+                    [](const TableRow& row) { return row.cells == kColumns; });
+  std::vector<GradeRow> rows;
+  for (const std::size_t index : table.body()) {
+    const TableRow& row = table.row(index);
+    const std::optional<double> score = parsePoints(row.at(2));
+    const double maxScore = parsePoints(row.at(3)).value_or(0);
+    if (maxScore <= 0 || (!score && !row.at(2).empty())) table.fail(row, "a score is no number");
+    rows.push_back({row.at(0), row.at(1), score, maxScore, row.at(4)});
+  }
+  return rows;
+}
+
+std::vector<std::vector<std::string>> movedScores(const std::vector<GradeRow>& before,
+                                                  const std::vector<GradeRow>& after) {
+  std::map<std::string, std::pair<GradeRow, GradeRow>> pairs;
+  for (const GradeRow& row : before) pairs[row.student].first = row;
+  for (const GradeRow& row : after) pairs[row.student].second = row;
+  std::vector<std::vector<std::string>> moved;
+  for (const auto& [student, pair] : pairs) {
+    const auto& [was, now] = pair;
+    if (scoreText(was) != scoreText(now)) {
+      moved.push_back({student, scoreText(was), scoreText(now), was.status, now.status});
+    }
+  }
+  return moved;
+}
+
+std::string totalsCsv(const std::vector<GradeRow>& rows, const Term& term) {
+  std::set<std::string> labs;
+  std::map<std::string, RowsByLab> students;
+  for (const GradeRow& row : rows) {
+    if (!term.labs.contains(row.lab)) {
+      throw std::invalid_argument(formatted("this course has no lab `{}`", row.lab));
+    }
+    labs.insert(row.lab);
+    if (!students[row.student].try_emplace(row.lab, row).second) {
+      throw std::invalid_argument(formatted("{} has two scores for {}", row.student, row.lab));
+    }
+  }
+  std::vector<std::string> header{"student"};
+  header.insert(header.end(), labs.begin(), labs.end());
+  header.emplace_back("total");
+  std::string text = csvLine(header);
+  for (const auto& [student, byLab] : students) {
+    std::vector<std::string> cells = totalCells(byLab, labs, term);
+    cells.insert(cells.begin(), student);
+    text += csvLine(cells);
+  }
+  return text;
+}
+
+}  // namespace gpulab::classroom

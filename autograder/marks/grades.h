@@ -1,0 +1,33 @@
+#pragma once
+
+// grades.csv, and what is worked out from such files.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/marks/term.h"
+
+namespace gpulab::classroom {
+
+struct GradeRow {
+  std::string student;
+  std::string lab;
+  std::optional<double> score;
+  double maxScore = 0;
+  std::string status;
+};
+
+std::string gradesCsv(const std::vector<GradeRow>& rows);
+std::vector<GradeRow> readGrades(const std::filesystem::path& file);
+
+// The cells student, old score, new score, old status and new status, for each score that moved.
+std::vector<std::vector<std::string>> movedScores(const std::vector<GradeRow>& before,
+                                                  const std::vector<GradeRow>& after);
+
+// Each student's weighted mean, in percent. An excused lab drops out and one that was not sent
+// counts as 0; with an ungraded one there is no total yet.
+std::string totalsCsv(const std::vector<GradeRow>& rows, const Term& term);
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,85 @@
+#include "autograder/marks/mark.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "autograder/report/report.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab::classroom {
+namespace {
+
+std::string_view statusOf(Choice::Kind kind) {
+  constexpr std::array<std::string_view, 5> kNames{"", kMissing, "no-file", "ambiguous",
+                                                   "unreadable"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+void judgeTime(Mark& mark, const Student& student, const Term& term, const LabPolicy& policy) {
+  const Override& override = student.override;
+  const std::optional<Moment> due = override.due ? override.due : policy.due;
+  if (due && (override.submitted || !student.time.empty())) {
+    try {
+      const Moment sent = override.submitted ? *override.submitted : term.parseMoment(student.time);
+      applyLateness(mark, term.lateness(policy.late, *due, sent));
+    } catch (const std::invalid_argument& error) {
+      mark.review.push_back(formatted("may be late, and no penalty was applied: {}", error.what()));
+    }
+  } else if (student.markedLate && !override.due && !override.submitted) {
+    mark.review.emplace_back(
+        "marked late, but the download has no time, so no penalty was applied");
+  }
+}
+
+Mark earnedMark(const Student& student, const Verdict& verdict) {
+  Mark mark;
+  if (!student.choice.note.empty()) mark.review.push_back(student.choice.note);
+  if (student.choice.kind != Choice::Kind::file) {
+    mark.status = statusOf(student.choice.kind);
+    return mark;
+  }
+  mark.status = nameOf(verdict.status);
+  if (verdict.status >= Status::unsupported) {
+    mark.review.push_back(formatted("could not be graded: {}", trimmed(verdict.message)));
+    return mark;
+  }
+  mark.score = verdict.score;
+  if (verdict.status == Status::notStarted) mark.review.emplace_back("sent the skeleton untouched");
+  return mark;
+}
+
+}  // namespace
+
+void applyLateness(Mark& mark, const Lateness& lateness) {
+  mark.lateness = lateness;
+  if (lateness.percent == 0 || !mark.score) return;
+  mark.adjustments.push_back(formatted("{} late: {}% of the {} points earned is taken off.",
+                                       counted(lateness.days, "day"), pointsText(lateness.percent),
+                                       pointsText(*mark.score)));
+  mark.score = std::round(*mark.score * (100 - lateness.percent)) / 100;
+}
+
+Mark markOf(const Student& student, const Verdict& verdict, const Term& term,
+            const LabPolicy& policy) {
+  const Override& override = student.override;
+  Mark mark;
+  if (override.excused) {
+    mark = {.status = std::string(kExcused), .adjustments = {"You are excused from this lab."}};
+  } else if (override.points) {
+    mark = {.status = "overridden",
+            .score = override.points,
+            .adjustments = {formatted("Staff set the score to {}.", pointsText(*override.points))}};
+  } else {
+    mark = earnedMark(student, verdict);
+    if (mark.score) judgeTime(mark, student, term, policy);
+  }
+  if (override.adjust && mark.score) {
+    mark.score = std::max(0.0, *mark.score + *override.adjust);
+    mark.adjustments.push_back(formatted("Staff changed the score by {:+g}.", *override.adjust));
+  }
+  mark.review.insert(mark.review.end(), student.review.begin(), student.review.end());
+  return mark;
+}
+
+}  // namespace gpulab::classroom

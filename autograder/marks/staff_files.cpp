@@ -1,0 +1,147 @@
+#include "autograder/marks/staff_files.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "autograder/marks/table.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab::classroom {
+namespace {
+
+const std::vector<std::string> kOverrideColumns{
+    "student", "lab", "extension", "submitted", "points", "adjust", "excused", "file", "reason"};
+constexpr std::array kNameColumns{"student", "username",   "login", "email", "email address",
+                                  "id",      "student id", "sid",   "name",  "full name"};
+
+bool hasNameColumn(const TableRow& row) {
+  return std::ranges::any_of(kNameColumns,
+                             [&](const char* name) { return findColumn(row, {name}).has_value(); });
+}
+
+void rejectStrayCells(const Table& table, const TableRow& row) {
+  for (std::size_t column = table.header().cells.size(); column < row.cells.size(); ++column) {
+    if (!row.at(column).empty()) {
+      table.fail(row, "this row has more cells than the header; put text with a comma in quotes");
+    }
+  }
+}
+
+// "2 days", "36h"
+std::optional<std::chrono::seconds> parseLength(const std::string& text) {
+  const std::size_t unitStart = std::min(text.find_first_not_of("+0123456789.,"), text.size());
+  const std::optional<double> count = parsePoints(text.substr(0, unitStart));
+  const std::string unit = squeezed(text.substr(unitStart));
+  if (!count || *count > 1e4) return std::nullopt;
+  if (unit.empty())
+    throw std::invalid_argument(formatted("is `{}` days or hours? Add which", text));
+  for (const auto& [name, seconds] : {std::pair("days", 86400), std::pair("hours", 3600)}) {
+    if (std::string_view(name).starts_with(unit)) {
+      return std::chrono::seconds(std::lround(*count * seconds));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Moment> parseExtension(const std::string& text, const Term& term,
+                                     const std::string& lab) {
+  if (text.empty()) return std::nullopt;
+  const std::optional<std::chrono::seconds> length = parseLength(text);
+  if (!length) return term.parseMoment(text);
+  // With no deadline nothing is late, and the extension only answers a late marker.
+  const std::optional<Moment> due = term.labs.at(lab).due;
+  return due ? term.later(*due, *length) : Moment::max() - std::chrono::years(1);
+}
+
+std::optional<double> parseOptionalPoints(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  if (const std::optional<double> points = parsePoints(text)) return points;
+  throw std::invalid_argument(formatted("`{}` is no number of points: write it as 87.5", text));
+}
+
+bool parseYesOrNo(const std::string& text) {
+  using Words = std::initializer_list<std::string_view>;
+  const std::string word = lowerCase(text);
+  if (std::ranges::contains(Words{"yes", "y", "true", "1", "x", "ex", "excused"}, word))
+    return true;
+  if (std::ranges::contains(Words{"", "no", "n", "false", "0"}, word)) return false;
+  throw std::invalid_argument(formatted("`excused` must be yes or no, not `{}`", text));
+}
+
+// Throws std::invalid_argument.
+Override readOverride(const Table& table, const TableRow& row, const Term& term,
+                      const std::string& lab) {
+  const auto cell = [&](std::string_view name) { return row.at(table.column({name})); };
+  Override override{.student = cell("student"),
+                    .due = parseExtension(cell("extension"), term, lab),
+                    .points = parseOptionalPoints(cell("points")),
+                    .adjust = parseOptionalPoints(cell("adjust")),
+                    .excused = parseYesOrNo(cell("excused")),
+                    .file = cell("file"),
+                    .reason = cell("reason")};
+  if (!cell("submitted").empty()) override.submitted = term.parseMoment(cell("submitted"));
+  if (cell("points").find_first_of("+-") == 0) {
+    throw std::invalid_argument("`points` replaces the score; to add or take away, use `adjust`");
+  }
+  if (override.student.empty()) throw std::invalid_argument("this row names no student");
+  if (override.reason.empty()) throw std::invalid_argument("every override needs a `reason`");
+  return override;
+}
+
+// "mse" or "08-mse"
+std::string labNamed(const Table& table, const TableRow& row, const Term& term) {
+  std::string name = lowerCase(row.at(table.column({"lab"})));
+  if (name.size() > 3 && isDigits(name.substr(0, 2)) && name[2] == '-') name.erase(0, 3);
+  if (name.empty() || term.labs.contains(name)) return name;
+  std::vector<std::string> known;
+  known.reserve(term.labs.size());
+  for (const auto& [each, policy] : term.labs) known.push_back(each);
+  table.fail(row, formatted("there is no lab `{}`.{}", name, suggestion(name, known)));
+}
+
+}  // namespace
+
+std::vector<RosterEntry> readRoster(const std::filesystem::path& file) {
+  const Table table(file, "a `student` column", hasNameColumn);
+  std::vector<RosterEntry> roster;
+  for (const std::size_t index : table.body()) {
+    const TableRow& row = table.row(index);
+    rejectStrayCells(table, row);
+    RosterEntry entry{.team = row.at(table.column({"team", "group"})), .place = {file, row.line}};
+    for (const char* name : kNameColumns) entry.names.push_back(row.at(table.column({name})));
+    if (joined(entry.names, "").empty()) table.fail(row, "this row names no student");
+    roster.push_back(std::move(entry));
+  }
+  return roster;
+}
+
+std::vector<Override> readOverrides(const std::filesystem::path& file, const Term& term,
+                                    const std::string& lab) {
+  const Table table(file, "`student` and `reason` columns", [](const TableRow& row) {
+    return findColumn(row, {"student"}) && findColumn(row, {"reason"});
+  });
+  for (const std::string& title : table.header().cells) {
+    const std::string name = squeezed(title);
+    if (!name.empty() && !std::ranges::contains(kOverrideColumns, name)) {
+      table.fail(table.header(), formatted("there is no column `{}`; they are {}", title,
+                                           joined(kOverrideColumns, ", ")));
+    }
+  }
+  std::vector<Override> overrides;
+  for (const std::size_t index : table.body()) {
+    const TableRow& row = table.row(index);
+    rejectStrayCells(table, row);
+    if (const std::string named = labNamed(table, row, term); !named.empty() && named != lab)
+      continue;
+    try {
+      overrides.push_back(readOverride(table, row, term, lab));
+    } catch (const std::invalid_argument& error) {
+      table.fail(row, error.what());
+    }
+    overrides.back().place = {file, row.line};
+  }
+  return overrides;
+}
+
+}  // namespace gpulab::classroom

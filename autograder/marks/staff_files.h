@@ -1,0 +1,40 @@
+#pragma once
+
+// The two CSV files that staff write themselves. Reading either throws CourseFault.
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/lab/faults.h"
+#include "autograder/marks/term.h"
+
+namespace gpulab::classroom {
+
+struct RosterEntry {
+  std::vector<std::string> names;  // one a column, the most telling first
+  std::string team;
+  Place place;
+};
+
+std::vector<RosterEntry> readRoster(const std::filesystem::path& file);
+
+struct Override {
+  std::string student;
+  Place place;
+  std::optional<Moment> due;        // an extension
+  std::optional<Moment> submitted;  // where the LMS does not say
+  std::optional<double> points;     // replaces the score
+  std::optional<double> adjust;     // is added to it
+  bool excused = false;
+  std::string file;
+  std::string reason;
+};
+
+// The rows for `lab`, and those that leave the lab empty.
+std::vector<Override> readOverrides(const std::filesystem::path& file, const Term& term,
+                                    const std::string& lab);
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,293 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "autograder/marks/grades.h"
+#include "autograder/marks/mark.h"
+#include "autograder/report/report.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace gpulab::classroom {
+namespace {
+
+namespace fs = std::filesystem;
+using Catch::Matchers::ContainsSubstring;
+
+// The clocks go forward on 10 March 2030.
+const std::string kSettings = R"(format = 1
+[term]
+time_zone = "America/New_York"
+late = { grace_minutes = 5, percent_per_day = 10, last_day = 3 }
+[labs.mse]
+due = 2030-03-09T23:59:00
+weight = 3
+)";
+
+// A class in which every file earns 80 of 100 points.
+struct Class {
+  TemporaryFolder folder;
+  std::string settings = kSettings;
+  Download download;
+  std::string roster;
+  std::string overrides;
+  std::string gradebook;
+  std::string column;
+
+  fs::path saved(const std::string& name, const std::string& text) const {
+    writeFile(folder.path() / name, text);
+    return folder.path() / name;
+  }
+
+  Term term() const {
+    saved("course.toml", settings);
+    fs::create_directory(folder.path() / "solutions");
+    return loadTerm({.root = folder.path(), .labFolders = {"08-mse", "09-scan"}});
+  }
+
+  Submission& send(const Person& person, const std::string& time = "",
+                   const std::string& text = "work") {
+    return download.submissions.emplace_back(
+        Submission{{person}, time, false, {{"mse.cu", text, text, Candidate::Claim::named}}});
+  }
+
+  // "label=score" or "label=status" for each, with a '?' for each note to review. Fills in
+  // `gradebook`.
+  std::string marks() {
+    const Term policy = term();
+    ClassRecords records;
+    std::optional<Gradebook> book;
+    if (!gradebook.empty())
+      records.gradebook = &book.emplace(saved("book.csv", gradebook), column,
+                                        std::vector<std::string>{"mse", "lab 8"});
+    if (!roster.empty()) records.roster = readRoster(saved("roster.csv", roster));
+    if (!overrides.empty())
+      records.overrides = readOverrides(saved("overrides.csv", overrides), policy, "mse");
+    std::vector<std::string> shown;
+    for (const Student& student : listClass(download, records, policy)) {
+      const Mark mark = markOf(student, {Status::failed, 80}, policy, policy.labs.at("mse"));
+      shown.push_back(student.label + '=' + (mark.score ? pointsText(*mark.score) : mark.status) +
+                      std::string(mark.review.size(), '?'));
+      if (student.gradebookRow != nullptr && mark.score)
+        book->setScore(*student.gradebookRow, *mark.score, 100);
+    }
+    if (book) gradebook = book->bytes();
+    return joined(shown, " ");
+  }
+};
+
+TEST_CASE("lateness is counted in days of the course's calendar") {
+  const auto [time, marks] = GENERATE(table<std::string, std::string>({
+      {"2030-03-09 23:59:00", "a=80"},
+      {"2030-03-10 00:04", "a=80"},
+      {"2030-03-10 00:04:01", "a=72"},
+      {"2030-03-10 05:04:00.861687000 Z", "a=80"},
+      {"2030-03-09T21:05:00-08:00", "a=72"},
+      {"Sunday, 10 March 2030, 11:59 PM", "a=72"},
+      {"Monday, March 11, 2030, 12:30 AM", "a=64"},  // 23.5 hours after the deadline
+      {"2030-03-12", "a=56"},
+      {"2030-03-13 01:00", "a=0"},
+      {"10/03/2030", "a=80?"},
+      {"2030-02-30 10:00", "a=80?"},
+  }));
+  Class course;
+  course.send({"a"}, time);
+  CHECK(course.marks() == marks);
+}
+
+TEST_CASE("a bare late marker costs nothing, and is listed until an override answers it") {
+  Class course;
+  for (const char* name : {"a", "b", "c"}) course.send({name}).markedLate = true;
+  course.overrides =
+      "student,submitted,extension,reason\nb,2030-03-10 12:00,,seen in the LMS\nc,,2 days,ill\n";
+  CHECK(course.marks() == "a=80? b=72 c=80");
+}
+
+TEST_CASE("overrides, as spreadsheets save them") {
+  std::string text =
+      "Student,Lab,Extension,Points,Adjust,Excused,Reason\n"
+      "a,mse,36h,,,,ill\n"
+      "B,08-mse,2030-03-10,,,,ill\n"
+      "c,,,\"87,5\",,,by hand\n"
+      "d,mse,,,-5,,style\n"
+      "d,mse,,,2,,appeal\n"
+      "e,mse,,,,Yes,away\n"
+      "nobody,scan,,0,,,another lab\n";
+  SECTION("plain") {}
+  SECTION("Windows") { text = "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); }
+  SECTION("semicolons under a title") {
+    text = "Spring term, week 8\n\n" + replaced(replaced(text, ",", ";"), "87;5", "87,5") + ";;;\n";
+  }
+  SECTION("UTF-16 with tabs") {
+    text = encodeUtf16(replaced(replaced(text, ",", "\t"), "87\t5", "87.5"), std::endian::little);
+  }
+  Class course;
+  for (const char* name : {"a", "b", "c", "d", "e"}) course.send({name}, "2030-03-11 09:00");
+  course.overrides = text;
+  CHECK(course.marks() == "a=80 b=72 c=87.5 d=61 e=excused");
+}
+
+TEST_CASE("a mistake in the overrides is named with its line") {
+  const auto [row, message] = GENERATE(table<std::string, std::string>({
+      {"student-1,,,5,why", "Did you mean `student-01`?"},
+      {"student-01,msee,,5,why", "Did you mean `mse`?"},
+      {"student-01,,03/04/2030,,why", "write it as 2030-01-31 23:59"},
+      {"student-01,,2,,why", "days or hours"},
+      {"student-01,,,+5,why", "use `adjust`"},
+      {"student-01,,,\"1,000\",why", "no number"},
+      {"student-01,,,87,5,why", "more cells than the header"},
+      {"student-01,,,5,", "needs a `reason`"},
+      {"student-01,,,5,\"why", "never closed"},
+  }));
+  Class course;
+  course.send({"student-01"});
+  course.overrides = "student,lab,extension,points,reason\n" + row + '\n';
+  CHECK_THROWS_WITH(course.marks(),
+                    ContainsSubstring("overrides.csv:2") && ContainsSubstring(message));
+}
+
+TEST_CASE("a mistake in course.toml is named with its line") {
+  const auto [from, to, message] = GENERATE(table<std::string, std::string, std::string>({
+      {"New_York", "Nowhere", "course.toml:3: error: there is no time zone"},
+      {"time_zone = \"America/New_York\"", "",
+       "course.toml:6: error: `2030-03-09T23:59:00` needs a `time_zone`"},
+      {"labs.mse", "labs.msee", "Did you mean `mse`?"},
+      {"= 10", "= -10", "course.toml:4: error: `percent_per_day` must be 0 or more"},
+  }));
+  Class course;
+  course.settings = replaced(kSettings, from, to);
+  CHECK_THROWS_WITH(course.term(), ContainsSubstring(message));
+}
+
+TEST_CASE("partners share a mark, and the roster shows who sent nothing") {
+  Class course;
+  course.send({"a"}, "2030-03-10 12:00");
+  course.send({"c"}, "2030-03-10 12:00");
+  course.send({"d"}, "2030-03-09 12:00");
+  course.send({"e"}, "", "one thing");
+  course.send({"f"}, "", "another");
+  course.send({"x"});
+  course.roster = "student,team\na,1\nb,1\nc,2\nd,2\ne,3\nf,3\ng,\n";
+  CHECK(course.marks() == "a=72 b=72 c=80 d=80 e=ambiguous? f=ambiguous? g=missing? x=80?");
+  course.overrides = "student,file,extension,reason\nf,mse.cu,,asked them\nb,,1 day,ill\n";
+  CHECK(course.marks() == "a=80 b=80 c=80 d=80 e=80 f=80 g=missing? x=80?");
+}
+
+TEST_CASE("namesakes are told apart by id, and never guessed") {
+  Class course;
+  course.download.lms = Lms::canvas;
+  course.send({"astudent", "101"});
+  course.roster = "name,id\n\"A, Student\",102\n\"A, Student\",101\n";
+  CHECK(course.marks() == "102=missing? astudent=80");
+  course.send({"astudent", "102"});
+  CHECK(course.marks() == "astudent_101=80 astudent_102=80");
+  course.overrides = "student,points,reason\nastudent,5,why\n";
+  CHECK_THROWS_WITH(course.marks(), ContainsSubstring("astudent_101, astudent_102"));
+  course.roster = "name\n\"A, Student\"\n";
+  CHECK_THROWS_WITH(course.marks(), ContainsSubstring("fits several students"));
+}
+
+TEST_CASE("Canvas's gradebook changes only in the lab's column") {
+  const std::string blank =
+      "\xEF\xBB\xBFStudent;ID;SIS Login ID;Section;Lab 18 (54);Lab 08 (55);Final Score\r\n"
+      ";;;;Manual Posting;Manual Posting;\r\n"
+      "    Points Possible;;;;10,00;20,00;(read only)\r\n"
+      "\"A, Student\";101;102;One;\"7,00\";@;70\r\n"
+      "\"B, Student\";102;b;One;EX;3,00;\r\n";
+  Class course;
+  course.gradebook = blank;
+  SECTION("by id") {
+    course.download.lms = Lms::canvas;
+    course.send({"renamed", "101"});
+    course.send({"bstudent", "999"});
+    CHECK(course.marks() == "bstudent_102=missing? bstudent_999=80? renamed=80");
+  }
+  SECTION("from folders") {
+    course.send({"Student A"});
+    CHECK(course.marks() == "Student A=80 bstudent=missing?");
+  }
+  CHECK(course.gradebook == replaced(blank, "@", "16,00"));
+}
+
+TEST_CASE("the lab's column is never guessed") {
+  Class course;
+  course.send({"a"});
+  course.gradebook = "Student,ID,Homework (1),Quiz (2)\na,1,,\n=HYPERLINK(0),2,,\n";
+  CHECK_THROWS_WITH(course.marks(), ContainsSubstring("--column: `Homework`, `Quiz`"));
+  course.column = "homework";
+  course.marks();
+  CHECK(course.gradebook == "Student,ID,Homework (1),Quiz (2)\na,1,80.00,\n'=HYPERLINK(0),2,,\n");
+}
+
+TEST_CASE("Moodle's worksheet gives the times, in any language the columns") {
+  const std::string header = GENERATE(
+      "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
+      "Last modified (submission),Last modified (grade),Feedback comments\n",
+      "ID,Name,E-Mail,Status,Bewertung,Bestwertung,Änderbar,Geändert (Abgabe),Geändert "
+      "(Bewertung),Feedback\n");
+  const std::string blank =
+      header +
+      "Participant 77,Student A,a@example.org,Submitted,@,50.00,Yes,\"Sunday, 10 March 2030, 9:00 "
+      "AM\",-,\n"
+      "Participant 78,Student B,b@example.org,No submission,,50.00,Yes,-,-,\n";
+  Class course;
+  course.gradebook = blank;
+  course.download.lms = Lms::moodle;
+  course.send({"Student A", "77"});
+  course.send({"Student Z", "78"});  // from another assignment
+  CHECK(course.marks() == "Student A=72 Student B=missing? Student Z=80?");
+  CHECK(course.gradebook == replaced(blank, "@,", "36.00,"));
+}
+
+TEST_CASE("a Moodle team's number is not taken for a participant's") {
+  Class course;
+  course.gradebook =
+      "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,a,Red,,100\n"
+      "Participant 2,b,Blue,,100\nParticipant 3,c,Blue,,100\n";
+  course.download.lms = Lms::moodle;
+  course.send({"Blue", "1"});
+  CHECK(course.marks() == "Blue=80 a=missing? b=80 c=80");
+}
+
+TEST_CASE("Blackboard's gradebook stays UTF-16") {
+  const auto book = [](const std::string& cell) {
+    return encodeUtf16(
+        "\"Last Name\"\t\"Username\"\t\"MSE [Total Pts: 10 Score] |123\"\r\n\"Ç\"\t\"S01\"\t" +
+            cell + "\r\n",
+        std::endian::little);
+  };
+  Class course;
+  course.gradebook = book("\"Needs Grading\"");
+  course.download.lms = Lms::blackboard;
+  course.send({"", "s01"});
+  CHECK(course.marks() == "s01=80");
+  CHECK(course.gradebook == book("8.00"));
+}
+
+TEST_CASE("a fault is never a zero") {
+  const Class course;
+  const Status status = GENERATE(Status::unsupported, Status::courseFault, Status::machineFault);
+  const Mark mark = markOf({.override = {.adjust = 5}, .choice = {Choice::Kind::file}},
+                           {status, 0, "why"}, course.term(), {});
+  CHECK_FALSE(mark.score);
+  CHECK(mark.review == std::vector<std::string>{"could not be graded: why"});
+}
+
+TEST_CASE("students' text stays text in a spreadsheet") {
+  CHECK(csvLine({"=1+1", " @a", "-a", "-2.5", "a;=b", "a\"\n\x1b"}) ==
+        "'=1+1,' @a,'-a,-2.5,\"a;=b\",\"a\"\" \\x1b\"\n");
+}
+
+TEST_CASE("totals are weighted, and wait for what is ungraded") {
+  const std::vector<GradeRow> rows{
+      {"a", "mse", 80, 100, "failed"},  {"a", "scan", 20, 50, "failed"},
+      {"b", "mse", {}, 100, "excused"}, {"b", "scan", 50, 50, "passed"},
+      {"c", "mse", 100, 100, "passed"}, {"d", "mse", {}, 100, "ambiguous"},
+      {"d", "scan", 50, 50, "passed"}};
+  CHECK(totalsCsv(rows, Class().term()) ==
+        "student,mse,scan,total\na,80,40,70\nb,excused,100,100\nc,100,missing,75\nd,ambiguous,100,"
+        "\n");
+}
+
+}  // namespace
+}  // namespace gpulab::classroom

@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <array>
+
+#include "autograder/lab/digest.h"
+#include "autograder/lab/skeleton.h"
+#include "autograder/publish/release.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab::classroom {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kCommonFiles{"Makefile",   "course.toml",   "environment.yml", "README.md",
+                                  "LICENSE",    ".gitignore",    ".clang-format",   ".clangd",
+                                  "Dockerfile", ".dockerignore", "labs/lab.mk"};
+constexpr std::array kCommonFolders{"mk",          "support", "emulator",      "autograder",
+                                    "docs",        ".vscode", ".devcontainer", "labs/include",
+                                    "data/labdata"};
+constexpr std::array kStaffPages{"docs/instructors.md", "docs/course-toml.md", "docs/sandbox.md",
+                                 "docs/lab-format.md"};
+
+bool isWithheld(const fs::path& path) {
+  constexpr std::array<std::string_view, 5> kFolders{"tests", "benchmarks", "generated", "pictures",
+                                                     "__pycache__"};
+  constexpr std::array<std::string_view, 4> kEndings{".bak", ".orig", ".o", ".zip"};
+  const std::string name = path.filename();
+  return name.starts_with('.') || name.starts_with('#') || name.ends_with('~') ||
+         std::ranges::contains(kEndings, path.extension().string()) ||
+         (fs::is_directory(path) && std::ranges::contains(kFolders, name));
+}
+
+std::string inCourse(const Course& course, const fs::path& file) {
+  return file.lexically_normal().lexically_relative(course.root);
+}
+
+void addFile(FileTree& files, const fs::path& root, const std::string& path) {
+  if (!fs::is_regular_file(root / path)) return;
+  const fs::perms mode = fs::status(root / path).permissions();
+  files[path] = {readFile(root / path), (mode & fs::perms::owner_exec) != fs::perms::none};
+}
+
+void addLab(FileTree& files, const Lab& lab) {
+  const Course& course = lab.course;
+  for (const fs::path& folder : {lab.folder(), lab.datasetFolder()}) {
+    addFolder(files, course.root, inCourse(course, folder));
+  }
+  for (const fs::path& file : {lab.handoutFile(), lab.generatorFile()}) {
+    addFile(files, course.root, inCourse(course, file));
+  }
+  const std::string skeleton = skeletonOf(lab);
+  files[inCourse(course, lab.studentFile())] = {skeleton};
+  files[inCourse(course, skeletonDigestFile(lab))] = {skeletonDigest(skeleton)};
+  for (const fs::path& editable : {lab.studentFile(), lab.folder() / "tests.cu"}) {
+    const std::string path = inCourse(course, editable);
+    if (files.contains(path)) files[kOriginals + path] = files[path];
+  }
+}
+
+// A case may name a file anywhere. One that only hidden cases name is hidden data.
+void settleCaseFiles(FileTree& files, const Course& course, const std::vector<Lab>& labs) {
+  for (const bool hidden : {true, false}) {
+    for (const Lab& lab : labs) {
+      for (const Case& each : lab.cases) {
+        if (each.hidden != hidden) continue;
+        for (const auto& [input, file] : each.files) {
+          const std::string path = inCourse(course, file);
+          files.erase(path);
+          if (!hidden && !path.starts_with("..")) addFile(files, course.root, path);
+        }
+      }
+    }
+  }
+}
+
+bool isMentionedIn(const FileTree& files, std::string_view folder, const std::string& words) {
+  return std::ranges::any_of(files, [&](const auto& file) {
+    return file.first.starts_with(folder) && file.second.bytes.contains(words);
+  });
+}
+
+// The site's own pages, and the figures and Python modules that the released labs use.
+void addSharedParts(FileTree& files, const Course& course) {
+  FileTree handouts;
+  addFolder(handouts, course.root, "handouts");
+  for (const auto& [path, content] : handouts) {
+    const bool ofLab = std::ranges::contains(course.labFolders, fs::path(path).stem().string());
+    if (!ofLab && fs::path(path).parent_path() == "handouts") files[path] = content;
+  }
+  for (const auto& [path, content] : handouts) {
+    const std::string link = fs::path(path).lexically_relative("handouts");
+    if (link.contains('/') && isMentionedIn(files, "handouts/", link)) files[path] = content;
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(course.root / "data")) {
+    const std::string module = entry.path().stem();
+    if (entry.path().extension() == ".py" && (isMentionedIn(files, "data/", "import " + module) ||
+                                              isMentionedIn(files, "data/", "from " + module))) {
+      addFile(files, course.root, inCourse(course, entry));
+    }
+  }
+}
+
+void withholdStaffPages(FileTree& files) {
+  std::string readme;
+  for (const std::string_view line : splitLines(files["README.md"].bytes)) {
+    const auto isLinked = [&](const char* page) { return line.contains(page); };
+    if (!line.starts_with('|') || std::ranges::none_of(kStaffPages, isLinked))
+      (readme += line) += '\n';
+  }
+  files["README.md"].bytes = readme;
+  for (const char* page : kStaffPages) files.erase(page);
+}
+
+}  // namespace
+
+void addFolder(FileTree& files, const fs::path& root, const std::string& folder) {
+  if (!fs::is_directory(root / folder)) return;
+  for (const fs::directory_entry& entry : fs::directory_iterator(root / folder)) {
+    if (isWithheld(entry)) continue;
+    const std::string path = folder + '/' + entry.path().filename().string();
+    if (entry.is_directory() && !entry.is_symlink()) addFolder(files, root, path);
+    addFile(files, root, path);
+  }
+}
+
+FileTree studentsTree(const Course& course, const std::vector<Lab>& labs) {
+  FileTree files;
+  for (const char* file : kCommonFiles) addFile(files, course.root, file);
+  for (const char* folder : kCommonFolders) addFolder(files, course.root, folder);
+  for (const Lab& lab : labs) addLab(files, lab);
+  settleCaseFiles(files, course, labs);
+  addSharedParts(files, course);
+  withholdStaffPages(files);
+  addManifest(files);
+  return files;
+}
+
+}  // namespace gpulab::classroom
