@@ -78,7 +78,12 @@ void mergeDebugFindings(std::vector<Finding>& findings, const std::vector<Findin
 void renameLocations(device::Report& report,
                      const std::function<std::string(const std::string&)>& newName) {
   const auto rename = [&](Location& location) {
-    if (!location.file.empty()) location.file = newName(location.file);
+    if (location.file.empty()) return;
+    location.file = newName(location.file);
+    // NVRTC puts the current folder before a program's name, though there is no such file.
+    for (const auto& [name, source] : report.runTimeSources) {
+      if (location.file.ends_with('/' + name)) location.file = name;
+    }
   };
   for (Finding& finding : report.findings) std::ranges::for_each(finding.locations, rename);
   for (LineProfile& line : report.lines) rename(line.location);

@@ -13,12 +13,6 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
-Outcome gpulabIn(const std::filesystem::path& folder, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), buildFolder() / "bin/gpulab");
-  return runProcess(
-      {.arguments = arguments, .environment = currentEnvironment(), .folder = folder});
-}
-
 TEST_CASE("run builds several files with any names, and acts only once") {
   const TemporaryFolder top;
   const std::filesystem::path folder = top.path() / "my $(work)";

@@ -211,7 +211,7 @@ void scale(const OpenCl& cl, cl_mem in, cl_mem out, int n, float factor) {
 })");
   const std::string unguarded =
       R"(kernel void multiply(global const float* in, global float* out, float factor) {
-  out[get_global_id(0)] = factor * in[get_global_id(0) % 100];
+  out[get_global_id(0)] = factor * in[get_global_id(0)];
 })";
   const LabResult result = course.grade(unguarded);
   CHECK(caseOf(result, "64").passed());

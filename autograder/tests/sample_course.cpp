@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "autograder/data/dataset.h"
+#include "autograder/toolchain/toolchain.h"
 #include "support/text.h"
 
 namespace gpulab {
@@ -71,6 +72,12 @@ void scale(const float* in, float* out, int n, float factor) {
   multiply<<<(n + 127) / 128, 128>>>(in, out, n, factor);
   )" + after +
          "\n}\n";
+}
+
+Outcome gpulabIn(const fs::path& folder, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), buildFolder() / "bin/gpulab");
+  return runProcess(
+      {.arguments = arguments, .environment = currentEnvironment(), .folder = folder});
 }
 
 const CaseResult& caseOf(const LabResult& result, const std::string& name) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "autograder/judge/grader.h"
+#include "autograder/process/process.h"
 #include "support/files.h"
 
 namespace gpulab {
@@ -34,6 +35,9 @@ inline const std::string kLabFile = "labs/01-scale/lab.toml";
 // code around its launch.
 std::string scaleSource(const std::string& statement = "out[i] = factor * in[i];",
                         const std::string& before = "", const std::string& after = "");
+
+// Runs the gpulab program.
+Outcome gpulabIn(const std::filesystem::path& folder, std::vector<std::string> arguments);
 
 const CaseResult& caseOf(const LabResult& result, const std::string& name);
 

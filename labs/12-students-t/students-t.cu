@@ -48,7 +48,7 @@ const char* const kKernelSource = R"(
 char* compileToPtx(const char* source, CUdevice device) {
   char* ptx = nullptr;
   // YOUR CODE HERE: Create a program, compile it for the device's compute capability, show the log
-  // if that fails, and fetch the PTX. --generate-line-info lets gpulab name the kernel's lines.
+  // if that fails, and fetch the PTX.
   return ptx;
 }
 

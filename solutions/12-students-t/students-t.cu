@@ -56,17 +56,17 @@ extern "C" __global__ void density(const float* x, float* pdf, size_t n, float n
 char* compileToPtx(const char* source, CUdevice device) {
   char* ptx = nullptr;
   // BEGIN SOLUTION: Create a program, compile it for the device's compute capability, show the log
-  // if that fails, and fetch the PTX. --generate-line-info lets gpulab name the kernel's lines.
+  // if that fails, and fetch the PTX.
   int major, minor;
   DRIVER_CHECK(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
   DRIVER_CHECK(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
   char architecture[64];
   snprintf(architecture, sizeof architecture, "--gpu-architecture=compute_%d%d", major, minor);
-  const char* const options[] = {architecture, "--generate-line-info"};
+  const char* const options[] = {architecture};
 
   nvrtcProgram program;
   NVRTC_CHECK(nvrtcCreateProgram(&program, source, "density.cu", 0, nullptr, nullptr));
-  const nvrtcResult compiled = nvrtcCompileProgram(program, 2, options);
+  const nvrtcResult compiled = nvrtcCompileProgram(program, 1, options);
   size_t size;
   if (compiled != NVRTC_SUCCESS) {
     NVRTC_CHECK(nvrtcGetProgramLogSize(program, &size));
