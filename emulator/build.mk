@@ -14,3 +14,7 @@ COLD_OBJECTS := $(call objects,emulator/engine/program) $(addprefix $(BUILD)/obj
   operations/builtins.o operations/control.o operations/device_printf.o operations/parameters.o \
   operations/synchronization.o operations/unsupported.o)
 $(PTX_OBJECTS) $(ISA_OBJECTS) $(filter-out $(COLD_OBJECTS),$(CORE_OBJECTS)): private OPTIMIZE := -O2
+
+# The corpus of programs with known answers goes through `gpulab run`.
+$(BUILD)/tests/emulator: $$(PROCESS_OBJECTS)
+check-emulator: all

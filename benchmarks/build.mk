@@ -1,0 +1,3 @@
+.PHONY: bench-emulator
+bench-emulator: all $$(OPENCL_READY)
+	@CXX=$(CXX) bash benchmarks/emulator/run.sh $(BUILD)/bin/gpulab $(OPENCL)

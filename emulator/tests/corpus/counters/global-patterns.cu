@@ -1,0 +1,132 @@
+// Global memory access patterns. Loads and stores are counted separately, so three kernels use one
+// pattern for each.
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+#define CHECK(...)                                             \
+  do {                                                         \
+    cudaError_t e_ = (__VA_ARGS__);                            \
+    if (e_ != cudaSuccess) {                                   \
+      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
+      exit(1);                                                 \
+    }                                                          \
+  } while (0)
+#define FINISH()                    \
+  do {                              \
+    CHECK(cudaGetLastError());      \
+    CHECK(cudaDeviceSynchronize()); \
+  } while (0)
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+using std::vector;
+static u32 lcg() {
+  static u64 s = 2481;
+  s = s * 6364136223846793005ull + 1442695040888963407ull;
+  return u32(s >> 32);
+}
+template <class T>
+vector<T> draw(size_t n, u32 mask) {
+  vector<T> v(n);
+  for (T& x : v) x = T(lcg() & mask);
+  return v;
+}
+static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
+  u64 h = 14695981039346656037ull;
+  for (size_t i = 0; i < bytes; i++)
+    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
+  printf("%s: %016llx\n", label, h);
+}
+template <class T>
+struct Buffer {  // device array: a copy of a vector, or zeros
+  T* p;
+  size_t n, bytes;
+  explicit Buffer(const vector<T>& h) : n(h.size()), bytes(n * sizeof(T)) {
+    CHECK(cudaMalloc(&p, bytes));
+    CHECK(cudaMemcpy(p, h.data(), bytes, cudaMemcpyHostToDevice));
+  }
+  explicit Buffer(size_t count) : Buffer(vector<T>(count)) {}
+  ~Buffer() { CHECK(cudaFree(p)); }
+  vector<T> get() const {
+    vector<T> h(n);
+    CHECK(cudaMemcpy(h.data(), p, bytes, cudaMemcpyDeviceToHost));
+    return h;
+  }
+};
+#define RUN(kernel, grid, block, result, ...)         \
+  do {                                                \
+    kernel<<<grid, block>>>(__VA_ARGS__);             \
+    FINISH();                                         \
+    show(#kernel, result.get().data(), result.bytes); \
+  } while (0)
+
+constexpr int BLOCKS = 8, THREADS = 128, N = BLOCKS * THREADS;
+struct Particle {
+  float x, y, z, mass, charge;
+};
+__device__ __forceinline__ int threadId() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+extern "C" __global__ void global_unit_stride(const float* in, float* out) {
+  int i = threadId();
+  out[i] = in[i] + 1.f;
+}
+extern "C" __global__ void global_offset_by_one(const float* in, float* out) {
+  int i = threadId() + 1;
+  out[i] = in[i] + 2.f;
+}
+extern "C" __global__ void global_load_stride2_store_stride8(const float* in, float* out) {
+  int i = threadId();
+  out[8 * i] = in[2 * i] + 3.f;
+}
+extern "C" __global__ void global_load_broadcast_store_stride32(const float* in, float* out) {
+  int i = threadId();
+  out[32 * i] = in[i / 32] + 4.f;  // one address per warp
+}
+extern "C" __global__ void global_load_float4_store_float2(const float4* in, float2* out) {
+  int i = threadId();
+  float4 v = in[i];
+  out[i] = make_float2(v.x + v.y, v.z + v.w);
+}
+extern "C" __global__ void global_bytes(const unsigned char* in, unsigned char* out) {
+  int i = threadId();
+  out[i] = 255 - in[i];
+}
+extern "C" __global__ void global_struct_field(const Particle* in, Particle* out) {
+  int i = threadId();
+  out[i].charge = in[i].y + 5.f;
+}
+extern "C" __global__ void global_partial_warps(const float* in, float* out, int n) {
+  int i = threadId();  // blocks of 50 threads, a ragged end, and only 11 of every 16 threads active
+  if (i < n && threadIdx.x % 16 < 11) out[i] = in[i] + 6.f;
+}
+extern "C" __global__ void global_random_gather(const float* in, const int* index, float* out) {
+  int i = threadId();
+  out[i] = in[index[i]];
+}
+
+int main() {
+  vector<float4> quads(N);
+  vector<Particle> particles(N);
+  for (int i = 0; i < N; i++) {
+    float v = float(lcg() & 255);
+    quads[i] = make_float4(v, v + 1, float(i), 3.f);
+    particles[i] = {1.f, v, 2.f, 3.f, 4.f};
+  }
+  Buffer<float> in(draw<float>(2 * N, 255)), out(32 * N);
+  Buffer<float4> in4(quads);
+  Buffer<float2> out2(N);
+  Buffer<unsigned char> inBytes(draw<unsigned char>(N, 255)), outBytes(N);
+  Buffer<Particle> inStructs(particles), outStructs(N);
+  Buffer<int> index(draw<int>(N, N - 1));
+  RUN(global_unit_stride, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(global_offset_by_one, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(global_load_stride2_store_stride8, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(global_load_broadcast_store_stride32, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(global_load_float4_store_float2, BLOCKS, THREADS, out2, in4.p, out2.p);
+  RUN(global_bytes, BLOCKS, THREADS, outBytes, inBytes.p, outBytes.p);
+  RUN(global_struct_field, BLOCKS, THREADS, outStructs, inStructs.p, outStructs.p);
+  RUN(global_partial_warps, BLOCKS, 50, out, in.p, out.p, 371);
+  RUN(global_random_gather, BLOCKS, THREADS, out, in.p, index.p, out.p);
+}

@@ -1,0 +1,125 @@
+// Shared memory access patterns. Every warp makes exactly one shared store and one shared load.
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+#define CHECK(...)                                             \
+  do {                                                         \
+    cudaError_t e_ = (__VA_ARGS__);                            \
+    if (e_ != cudaSuccess) {                                   \
+      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
+      exit(1);                                                 \
+    }                                                          \
+  } while (0)
+#define FINISH()                    \
+  do {                              \
+    CHECK(cudaGetLastError());      \
+    CHECK(cudaDeviceSynchronize()); \
+  } while (0)
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+using std::vector;
+static u32 lcg() {
+  static u64 s = 2487;
+  s = s * 6364136223846793005ull + 1442695040888963407ull;
+  return u32(s >> 32);
+}
+template <class T>
+vector<T> draw(size_t n, u32 mask) {
+  vector<T> v(n);
+  for (T& x : v) x = T(lcg() & mask);
+  return v;
+}
+static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
+  u64 h = 14695981039346656037ull;
+  for (size_t i = 0; i < bytes; i++)
+    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
+  printf("%s: %016llx\n", label, h);
+}
+template <class T>
+struct Buffer {  // device array: a copy of a vector, or zeros
+  T* p;
+  size_t n, bytes;
+  explicit Buffer(const vector<T>& h) : n(h.size()), bytes(n * sizeof(T)) {
+    CHECK(cudaMalloc(&p, bytes));
+    CHECK(cudaMemcpy(p, h.data(), bytes, cudaMemcpyHostToDevice));
+  }
+  explicit Buffer(size_t count) : Buffer(vector<T>(count)) {}
+  ~Buffer() { CHECK(cudaFree(p)); }
+  vector<T> get() const {
+    vector<T> h(n);
+    CHECK(cudaMemcpy(h.data(), p, bytes, cudaMemcpyDeviceToHost));
+    return h;
+  }
+};
+#define RUN(kernel, grid, block, result, ...)         \
+  do {                                                \
+    kernel<<<grid, block>>>(__VA_ARGS__);             \
+    FINISH();                                         \
+    show(#kernel, result.get().data(), result.bytes); \
+  } while (0)
+
+constexpr int BLOCKS = 4, THREADS = 128, N = BLOCKS * THREADS;
+
+// Each thread stores at its own strided slot, then loads the slot of the same lane in the
+// neighbouring warp.
+template <class T, int Stride>
+__device__ __forceinline__ void exchange(const T* in, T* out) {
+  __shared__ T s[THREADS * Stride];
+  int t = threadIdx.x, i = blockIdx.x * THREADS + t;
+  s[t * Stride] = in[i];
+  __syncthreads();
+  out[i] = s[(t ^ 32) * Stride];
+}
+
+extern "C" __global__ void shared_stride1(const float* in, float* out) {
+  exchange<float, 1>(in, out);
+}
+extern "C" __global__ void shared_stride2(const float* in, float* out) {
+  exchange<float, 2>(in, out);
+}
+extern "C" __global__ void shared_stride4(const float* in, float* out) {
+  exchange<float, 4>(in, out);
+}
+extern "C" __global__ void shared_stride32(const float* in, float* out) {
+  exchange<float, 32>(in, out);
+}
+extern "C" __global__ void shared_stride33(const float* in, float* out) {
+  exchange<float, 33>(in, out);
+}
+extern "C" __global__ void shared_broadcast(const float* in, float* out) {
+  __shared__ float s[THREADS];
+  int t = threadIdx.x, i = blockIdx.x * THREADS + t;
+  s[t] = in[i];
+  __syncthreads();
+  out[i] = s[t / 32 * 7];  // one address per warp
+}
+extern "C" __global__ void shared_64bit(const double* in, double* out) {
+  exchange<double, 1>(in, out);
+}
+extern "C" __global__ void shared_128bit(const float4* in, float4* out) {
+  exchange<float4, 1>(in, out);
+}
+extern "C" __global__ void shared_bytes(const unsigned char* in, unsigned char* out) {
+  exchange<unsigned char, 1>(in, out);
+}
+
+int main() {
+  vector<float4> quads(N);
+  for (int i = 0; i < N; i++) quads[i] = make_float4(float(lcg() & 255), float(i), 1.f, float(-i));
+  Buffer<float> in(draw<float>(N, 255)), out(N);
+  Buffer<double> in64(draw<double>(N, 255)), out64(N);
+  Buffer<float4> in128(quads), out128(N);
+  Buffer<unsigned char> in8(draw<unsigned char>(N, 255)), out8(N);
+  RUN(shared_stride1, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(shared_stride2, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(shared_stride4, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(shared_stride32, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(shared_stride33, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(shared_broadcast, BLOCKS, THREADS, out, in.p, out.p);
+  RUN(shared_64bit, BLOCKS, THREADS, out64, in64.p, out64.p);
+  RUN(shared_128bit, BLOCKS, THREADS, out128, in128.p, out128.p);
+  RUN(shared_bytes, BLOCKS, THREADS, out8, in8.p, out8.p);
+}

@@ -1,0 +1,143 @@
+// cuda::atomic_ref: read-modify-write operations, and acquire / release ordering that protects
+// plain data.
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <cuda/atomic>
+#include <vector>
+#define CHECK(...)                                             \
+  do {                                                         \
+    cudaError_t e_ = (__VA_ARGS__);                            \
+    if (e_ != cudaSuccess) {                                   \
+      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
+      exit(1);                                                 \
+    }                                                          \
+  } while (0)
+#define FINISH()                    \
+  do {                              \
+    CHECK(cudaGetLastError());      \
+    CHECK(cudaDeviceSynchronize()); \
+  } while (0)
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+using std::vector;
+static u32 lcg() {
+  static u64 s = 1921;
+  s = s * 6364136223846793005ull + 1442695040888963407ull;
+  return u32(s >> 32);
+}
+template <class T>
+vector<T> draw(size_t n, u32 mask) {
+  vector<T> v(n);
+  for (T& x : v) x = T(lcg() & mask);
+  return v;
+}
+static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
+  u64 h = 14695981039346656037ull;
+  for (size_t i = 0; i < bytes; i++)
+    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
+  printf("%s: %016llx\n", label, h);
+}
+template <class T>
+void showRows(const vector<const char*>& labels, const vector<T>& v) {  // one equal share per label
+  for (size_t k = 0, n = v.size() / labels.size(); k < labels.size(); k++)
+    show(labels[k], &v[k * n], n * sizeof(T));
+}
+template <class T>
+struct Buffer {  // device array: a copy of a vector, or zeros
+  T* p;
+  size_t n, bytes;
+  explicit Buffer(const vector<T>& h) : n(h.size()), bytes(n * sizeof(T)) {
+    CHECK(cudaMalloc(&p, bytes));
+    CHECK(cudaMemcpy(p, h.data(), bytes, cudaMemcpyHostToDevice));
+  }
+  explicit Buffer(size_t count) : Buffer(vector<T>(count)) {}
+  ~Buffer() { CHECK(cudaFree(p)); }
+  vector<T> get() const {
+    vector<T> h(n);
+    CHECK(cudaMemcpy(h.data(), p, bytes, cudaMemcpyDeviceToHost));
+    return h;
+  }
+};
+
+template <class T>
+using DeviceRef = cuda::atomic_ref<T, cuda::thread_scope_device>;
+template <class T>
+using BlockRef = cuda::atomic_ref<T, cuda::thread_scope_block>;
+constexpr int BLOCKS = 4, T = 64;
+struct State {
+  u64 wide, guarded, total;
+  u32 bits, product, lock, arrived;
+  int low, high, difference;
+  float real;
+  u32 partial[BLOCKS];
+};
+
+__global__ void modify(const u32* in, State* s) {
+  u32 v = in[blockIdx.x * T + threadIdx.x];
+  cuda::atomic_ref<u64>(s->wide).fetch_add(u64(v) << 8);
+  DeviceRef<u32>(s->bits).fetch_xor(v, cuda::memory_order_relaxed);
+  DeviceRef<int>(s->low).fetch_min(int(v), cuda::memory_order_acquire);
+  DeviceRef<int>(s->high).fetch_max(int(v), cuda::memory_order_release);
+  DeviceRef<int>(s->difference).fetch_sub(int(v & 255), cuda::memory_order_acq_rel);
+  DeviceRef<float>(s->real).fetch_add(float(v & 15), cuda::memory_order_relaxed);
+  if (threadIdx.x % 8) return;
+  DeviceRef<u32> product(s->product);
+  for (u32 seen = product.load(cuda::memory_order_relaxed);
+       !product.compare_exchange_weak(seen, seen * (v | 1));) {
+  }
+}
+__global__ void lastBlockSums(const u32* in, State* s) {
+  if (threadIdx.x != 0) return;
+  s->partial[blockIdx.x] = in[blockIdx.x] >> 4;
+  if (DeviceRef<u32>(s->arrived).fetch_add(1, cuda::memory_order_acq_rel) != BLOCKS - 1) return;
+  for (int b = 0; b < BLOCKS; b++) s->total += u64(s->partial[b]) * (b + 1);
+}
+__global__ void handOver(const u32* in,
+                         u32* out) {  // the first warp waits for data from the second
+  __shared__ u32 data[32], ready[32];
+  int t = threadIdx.x, lane = t % 32;
+  if (t < 32) ready[t] = 0;
+  __syncthreads();
+  BlockRef<u32> flag(ready[lane]);
+  if (t >= 32) {
+    data[lane] = in[t] * 3;
+    flag.store(1, cuda::memory_order_release);
+    return;
+  }
+  while (flag.load(cuda::memory_order_acquire) == 0) {
+  }
+  out[lane] = data[lane] + in[t];
+}
+__global__ void spinLock(const u32* in, State* s) {  // two lanes of every warp compete
+  if (threadIdx.x % 16) return;
+  DeviceRef<u32> lock(s->lock);
+  while (lock.exchange(1, cuda::memory_order_acquire) != 0) {
+  }
+  s->guarded += in[blockIdx.x * T + threadIdx.x];
+  lock.store(0, cuda::memory_order_release);
+}
+
+int main() {
+  vector<State> start(1);
+  start[0].product = 1;
+  Buffer<State> state(start);
+  Buffer<u32> in(draw<u32>(BLOCKS * T, ~0u)), out(32);
+  modify<<<BLOCKS, T>>>(in.p, state.p);
+  lastBlockSums<<<BLOCKS, T>>>(in.p, state.p);
+  FINISH();
+  State s = state.get()[0];
+  printf("fetch_add %llu, fetch_xor %x, fetch_sub %d\n", s.wide, s.bits, s.difference);
+  printf("fetch_min %d, fetch_max %d, float fetch_add %.1f\n", s.low, s.high, s.real);
+  printf("compare_exchange product: %x\nlast block: total %llu, arrived %u\n", s.product, s.total,
+         s.arrived);
+  handOver<<<1, T>>>(in.p, out.p);
+  FINISH();
+  showRows({"hand-over between warps"}, out.get());
+  spinLock<<<BLOCKS, T>>>(in.p, state.p);
+  FINISH();
+  s = state.get()[0];
+  printf("spin lock: sum %llu, lock %u\n", s.guarded, s.lock);
+}

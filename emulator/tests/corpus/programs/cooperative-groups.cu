@@ -1,0 +1,137 @@
+// Cooperative groups: tiles, partitions, reduce and scan, then a cooperative launch of two blocks
+// with grid.sync.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+#define CHECK(...)                                             \
+  do {                                                         \
+    cudaError_t e_ = (__VA_ARGS__);                            \
+    if (e_ != cudaSuccess) {                                   \
+      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
+      exit(1);                                                 \
+    }                                                          \
+  } while (0)
+#define FINISH()                    \
+  do {                              \
+    CHECK(cudaGetLastError());      \
+    CHECK(cudaDeviceSynchronize()); \
+  } while (0)
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+using std::vector;
+static u32 lcg() {
+  static u64 s = 2824;
+  s = s * 6364136223846793005ull + 1442695040888963407ull;
+  return u32(s >> 32);
+}
+template <class T>
+vector<T> draw(size_t n, u32 mask) {
+  vector<T> v(n);
+  for (T& x : v) x = T(lcg() & mask);
+  return v;
+}
+static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
+  u64 h = 14695981039346656037ull;
+  for (size_t i = 0; i < bytes; i++)
+    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
+  printf("%s: %016llx\n", label, h);
+}
+template <class T>
+void showRows(const vector<const char*>& labels, const vector<T>& v) {  // one equal share per label
+  for (size_t k = 0, n = v.size() / labels.size(); k < labels.size(); k++)
+    show(labels[k], &v[k * n], n * sizeof(T));
+}
+template <class T>
+struct Buffer {  // device array: a copy of a vector, or zeros
+  T* p;
+  size_t n, bytes;
+  explicit Buffer(const vector<T>& h) : n(h.size()), bytes(n * sizeof(T)) {
+    CHECK(cudaMalloc(&p, bytes));
+    CHECK(cudaMemcpy(p, h.data(), bytes, cudaMemcpyHostToDevice));
+  }
+  explicit Buffer(size_t count) : Buffer(vector<T>(count)) {}
+  ~Buffer() { CHECK(cudaFree(p)); }
+  vector<T> get() const {
+    vector<T> h(n);
+    CHECK(cudaMemcpy(h.data(), p, bytes, cudaMemcpyDeviceToHost));
+    return h;
+  }
+};
+template <class T>
+__device__ u64 bits(T v) {
+  return u64(v);
+}
+__device__ u64 bits(float v) { return v != v ? 0x7fc00000u : __float_as_uint(v); }
+__device__ u64 bits(double v) {
+  return v != v ? 0x7ff8000000000000ull : u64(__double_as_longlong(v));
+}
+#define LABEL(...) #__VA_ARGS__,
+#define STORE(...)          \
+  *out = bits(__VA_ARGS__); \
+  out += N;
+namespace cg = cooperative_groups;
+
+constexpr int N = 128;
+#define OPS(X)                                                                                   \
+  X(block.thread_rank() + 1000 * block.group_index().x)                                          \
+  X(tile8.thread_rank() + 10 * tile8.meta_group_rank())                                          \
+      X(tile4.meta_group_size() + 100 * tile4.num_threads()) X(tile8.shfl(v, 3))                 \
+          X(tile8.shfl_down(v, 2)) X(tile4.shfl_up(v, 1)) X(warp.shfl_xor(v, 9))                 \
+              X(tile8.ballot(v & 1)) X(tile4.any(v % 5 == 0) != 0) X(tile4.all(v % 5 != 0) != 0) \
+                  X(tile8.match_any(v & 3)) X(cg::reduce(warp, v, cg::plus<u32>()))              \
+                      X(cg::reduce(tile8, int(v), cg::less<int>()))                              \
+                          X(cg::reduce(tile4, v, cg::bit_xor<u32>()))                            \
+                              X(cg::reduce(warp, float(v & 1023), cg::plus<float>()))            \
+                                  X(cg::reduce(tile8, u64(v) * v, cg::greater<u64>()))           \
+                                      X(cg::inclusive_scan(warp, v))                             \
+                                          X(cg::exclusive_scan(tile8, v))                        \
+                                              X(side.thread_rank() + 100 * side.num_threads())   \
+                                                  X(cg::reduce(side, v, cg::plus<u32>()))        \
+                                                      X(labelled.shfl(v, 0))
+
+__global__ void tiles(const u32* in, u64* out) {
+  cg::thread_block block = cg::this_thread_block();
+  auto warp = cg::tiled_partition<32>(block);
+  auto tile8 = cg::tiled_partition<8>(block);
+  auto tile4 = cg::tiled_partition<4>(warp);
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  u32 v = in[i];
+  cg::coalesced_group side = cg::binary_partition(warp, (v & 16) != 0),
+                      labelled = cg::labeled_partition(warp, int(v % 3));
+  block.sync();
+  out += i;
+  OPS(STORE)
+}
+
+__global__ void acrossBlocks(u32* a, u32* b, int rounds) {
+  cg::grid_group grid = cg::this_grid();
+  int i = int(grid.thread_rank()), n = int(grid.num_threads());
+  for (int r = 0; r < rounds; r++) {
+    b[i] = a[n - 1 - i] * 3 + a[(i + 1) % n] + r;
+    grid.sync();
+    a[i] = b[(i + n / 2) % n] ^ b[i] >> 3;
+    grid.sync();
+  }
+}
+
+int main() {
+  const vector<const char*> labels = {OPS(LABEL)};
+  Buffer<u32> in(draw<u32>(N, ~0u)), other(N);
+  Buffer<u64> out(labels.size() * N);
+  tiles<<<2, N / 2>>>(in.p, out.p);
+  FINISH();
+  showRows(labels, out.get());
+  int supported = 0, rounds = 4;
+  CHECK(cudaDeviceGetAttribute(&supported, cudaDevAttrCooperativeLaunch, 0));
+  printf("cooperative launch supported: %d\n", supported);
+  void* arguments[] = {&in.p, &other.p, &rounds};
+  CHECK(cudaLaunchCooperativeKernel((void*)acrossBlocks, dim3(2), dim3(N / 2), arguments));
+  FINISH();
+  showRows({"grid.sync rounds"}, in.get());
+}

@@ -1,0 +1,141 @@
+// CUB warp, block and device reduce, scan and radix sort.
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/warp/warp_scan.cuh>
+#include <vector>
+#define CHECK(...)                                             \
+  do {                                                         \
+    cudaError_t e_ = (__VA_ARGS__);                            \
+    if (e_ != cudaSuccess) {                                   \
+      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
+      exit(1);                                                 \
+    }                                                          \
+  } while (0)
+#define FINISH()                    \
+  do {                              \
+    CHECK(cudaGetLastError());      \
+    CHECK(cudaDeviceSynchronize()); \
+  } while (0)
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+using std::vector;
+static u32 lcg() {
+  static u64 s = 2381;
+  s = s * 6364136223846793005ull + 1442695040888963407ull;
+  return u32(s >> 32);
+}
+template <class T>
+vector<T> draw(size_t n, u32 mask) {
+  vector<T> v(n);
+  for (T& x : v) x = T(lcg() & mask);
+  return v;
+}
+static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
+  u64 h = 14695981039346656037ull;
+  for (size_t i = 0; i < bytes; i++)
+    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
+  printf("%s: %016llx\n", label, h);
+}
+template <class T>
+void showRows(const vector<const char*>& labels, const vector<T>& v) {  // one equal share per label
+  for (size_t k = 0, n = v.size() / labels.size(); k < labels.size(); k++)
+    show(labels[k], &v[k * n], n * sizeof(T));
+}
+template <class T>
+struct Buffer {  // device array: a copy of a vector, or zeros
+  T* p;
+  size_t n, bytes;
+  explicit Buffer(const vector<T>& h) : n(h.size()), bytes(n * sizeof(T)) {
+    CHECK(cudaMalloc(&p, bytes));
+    CHECK(cudaMemcpy(p, h.data(), bytes, cudaMemcpyHostToDevice));
+  }
+  explicit Buffer(size_t count) : Buffer(vector<T>(count)) {}
+  ~Buffer() { CHECK(cudaFree(p)); }
+  vector<T> get() const {
+    vector<T> h(n);
+    CHECK(cudaMemcpy(h.data(), p, bytes, cudaMemcpyDeviceToHost));
+    return h;
+  }
+};
+
+constexpr int THREADS = 128, ITEMS = 2, TILE = THREADS * ITEMS, N = 6000;
+
+__global__ void blockLevel(const int* in, int* out) {
+  using Reduce = cub::BlockReduce<int, THREADS>;
+  using Scan = cub::BlockScan<int, THREADS>;
+  using Sort = cub::BlockRadixSort<int, THREADS, ITEMS>;
+  __shared__ union {
+    Reduce::TempStorage reduce;
+    Scan::TempStorage scan;
+    Sort::TempStorage sort;
+  } temp;
+  __shared__ cub::WarpScan<int>::TempStorage warpTemp[THREADS / 32];
+  int t = threadIdx.x, items[ITEMS] = {in[2 * t], in[2 * t + 1]}, scanned[ITEMS], inWarp;
+  int total = Reduce(temp.reduce).Sum(items);
+  if (t == 0) out[0] = total;
+  __syncthreads();
+  Scan(temp.scan).ExclusiveSum(items, scanned);
+  __syncthreads();
+  cub::WarpScan<int>(warpTemp[t / 32]).InclusiveSum(items[0], inWarp);
+  Sort(temp.sort).Sort(items);
+  for (int k = 0; k < ITEMS; k++) {
+    out[TILE + 2 * t + k] = scanned[k];
+    out[2 * TILE + 2 * t + k] = items[k];
+  }
+  out[3 * TILE + t] = inWarp;
+}
+
+template <class F>
+void withStorage(F call) {  // the first call asks for the size, the second does the work
+  size_t bytes = 0;
+  void* storage = nullptr;
+  CHECK(call(storage, bytes));
+  CHECK(cudaMalloc(&storage, bytes));
+  CHECK(call(storage, bytes));
+  FINISH();
+  CHECK(cudaFree(storage));
+}
+
+int main() {
+  vector<int> h = draw<int>(N, 0x3ffff), order(N);
+  vector<float> f(300);
+  for (int i = 0; i < N; i++) {
+    h[i] -= 0x20000;
+    order[i] = i;
+  }
+  for (int i = 0; i < 300; i++) f[i] = float(h[i]) / 64;
+  f[7] = INFINITY;
+  f[8] = -INFINITY;
+  f[9] = 1e-40f;
+  f[10] = -0.f;
+  Buffer<int> in(h), values(order), block(4 * TILE), one(1), out(N), sortedValues(N);
+  Buffer<float> floats(f), sortedFloats(300);
+  blockLevel<<<1, THREADS>>>(in.p, block.p);
+  FINISH();
+  showRows({"BlockReduce", "BlockScan", "BlockRadixSort", "WarpScan"}, block.get());
+  withStorage([&](void* s, size_t& b) { return cub::DeviceReduce::Sum(s, b, in.p, one.p, N); });
+  printf("DeviceReduce::Sum: %d\n", one.get()[0]);
+  withStorage([&](void* s, size_t& b) { return cub::DeviceReduce::Min(s, b, in.p, one.p, 777); });
+  printf("DeviceReduce::Min: %d\n", one.get()[0]);
+  withStorage(
+      [&](void* s, size_t& b) { return cub::DeviceScan::InclusiveSum(s, b, in.p, out.p, N); });
+  showRows({"DeviceScan::InclusiveSum"}, out.get());
+  withStorage([&](void* s, size_t& b) {
+    return cub::DeviceRadixSort::SortKeysDescending(s, b, floats.p, sortedFloats.p, 300);
+  });
+  showRows({"DeviceRadixSort::SortKeysDescending"}, sortedFloats.get());
+  withStorage([&](void* s, size_t& b) {
+    return cub::DeviceRadixSort::SortPairs(s, b, in.p, out.p, values.p, sortedValues.p, N);
+  });
+  showRows({"DeviceRadixSort::SortPairs keys"}, out.get());
+  showRows({"DeviceRadixSort::SortPairs values"}, sortedValues.get());
+}

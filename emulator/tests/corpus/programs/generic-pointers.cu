@@ -1,0 +1,134 @@
+// Dynamically indexed local arrays, and pointers whose memory space is known only at run time.
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+#define CHECK(...)                                             \
+  do {                                                         \
+    cudaError_t e_ = (__VA_ARGS__);                            \
+    if (e_ != cudaSuccess) {                                   \
+      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
+      exit(1);                                                 \
+    }                                                          \
+  } while (0)
+#define FINISH()                    \
+  do {                              \
+    CHECK(cudaGetLastError());      \
+    CHECK(cudaDeviceSynchronize()); \
+  } while (0)
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+using std::vector;
+static u32 lcg() {
+  static u64 s = 2584;
+  s = s * 6364136223846793005ull + 1442695040888963407ull;
+  return u32(s >> 32);
+}
+template <class T>
+vector<T> draw(size_t n, u32 mask) {
+  vector<T> v(n);
+  for (T& x : v) x = T(lcg() & mask);
+  return v;
+}
+static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
+  u64 h = 14695981039346656037ull;
+  for (size_t i = 0; i < bytes; i++)
+    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
+  printf("%s: %016llx\n", label, h);
+}
+template <class T>
+void showRows(const vector<const char*>& labels, const vector<T>& v) {  // one equal share per label
+  for (size_t k = 0, n = v.size() / labels.size(); k < labels.size(); k++)
+    show(labels[k], &v[k * n], n * sizeof(T));
+}
+template <class T>
+struct Buffer {  // device array: a copy of a vector, or zeros
+  T* p;
+  size_t n, bytes;
+  explicit Buffer(const vector<T>& h) : n(h.size()), bytes(n * sizeof(T)) {
+    CHECK(cudaMalloc(&p, bytes));
+    CHECK(cudaMemcpy(p, h.data(), bytes, cudaMemcpyHostToDevice));
+  }
+  explicit Buffer(size_t count) : Buffer(vector<T>(count)) {}
+  ~Buffer() { CHECK(cudaFree(p)); }
+  vector<T> get() const {
+    vector<T> h(n);
+    CHECK(cudaMemcpy(h.data(), p, bytes, cudaMemcpyDeviceToHost));
+    return h;
+  }
+};
+
+constexpr int N = 64, W = 8;
+__constant__ u32 fixed[W] = {2, 3, 5, 7, 11, 13, 17, 19};
+
+__device__ __noinline__ void stir(u32* p, u32 v) {
+  for (int k = 0; k < W; k++) p[(k + v) % W] += p[k] * 3 + v;
+}
+__device__ __noinline__ u32 fold(const u32* p) {
+  u32 h = 0;
+  for (int k = 0; k < W; k++) h = h * 31 + p[k];
+  return h;
+}
+__device__ __noinline__ u32 byteAt(const void* p, u32 k) {
+  return static_cast<const unsigned char*>(p)[k];
+}
+__device__ __noinline__ u32 space(const void* p) {
+  return (__isGlobal(p) ? 1 : 0) + (__isShared(p) ? 2 : 0) + (__isLocal(p) ? 4 : 0);
+}
+
+__global__ void pointers(u32* global, const u32* in, u32* out) {
+  __shared__ u32 shared[N * W];
+  __shared__ u32* published[N];
+  int t = threadIdx.x;
+  u32 v = in[t], local[W];
+  for (int k = 0; k < W; k++) {
+    local[k] = v + k;
+    shared[t * W + k] = v ^ k;
+  }
+  u32* choices[3] = {global + t * W, shared + t * W, local};
+  u32* p = choices[v % 3];
+  stir(p, v >> 8);
+  out[t] = fold(p);
+  out[N + t] = fold(local) + 3 * fold(shared + t * W);
+  out[2 * N + t] = space(p);
+  out[3 * N + t] = byteAt(p, v >> 4 & 31);
+  out[4 * N + t] = fold(v & 64 ? fixed : p);
+  published[t] = choices[v >> 5 & 1];  // global or shared, so other threads may follow it
+  __syncthreads();
+  out[5 * N + t] = fold(published[(t + 17) % N]);
+  __syncthreads();
+  atomicAdd(published[t / 4] + 1, v);
+  __syncthreads();
+  out[6 * N + t] = fold(published[t]);
+}
+
+__global__ void localArrays(const u32* in, u32* out) {
+  int t = threadIdx.x;
+  u32 sorted[24], h = 0, g = 0;
+  unsigned char counts[5][7] = {};
+  for (int n = 0; n < 24; n++) {
+    u32 v = in[(t + 5 * n) % N];
+    int k = n;
+    for (; k > 0 && sorted[k - 1] > v; k--) sorted[k] = sorted[k - 1];
+    sorted[k] = v;
+    counts[v % 5][v % 7]++;
+  }
+  for (int n = 0; n < 24; n++) h = h * 33 + sorted[n];
+  for (int n = 0; n < 35; n++) g = g * 33 + counts[n / 7][n % 7];
+  out[t] = h;
+  out[N + t] = g;
+}
+
+int main() {
+  Buffer<u32> in(draw<u32>(N, ~0u)), global(draw<u32>(N * W, ~0u)), a(7 * N), b(2 * N);
+  pointers<<<1, N>>>(global.p, in.p, a.p);
+  localArrays<<<1, N>>>(in.p, b.p);
+  FINISH();
+  showRows({"chosen array", "local and shared arrays", "space predicates", "byte access",
+            "constant or other", "pointer from another thread", "generic atomic"},
+           a.get());
+  showRows({"global array"}, global.get());
+  showRows({"local insertion sort", "local byte histogram"}, b.get());
+}
