@@ -30,7 +30,8 @@ struct AccessRecord {
   std::uint16_t use = 0;  // the SiteUse
   std::int16_t threadStep = 0;
   std::uint8_t first = 0;
-  std::uint8_t count = 1;
+  std::uint8_t count : 7 = 1;
+  bool surplus : 1 = false;  // the latest of more witnesses than are kept
   std::uint8_t stride = 0;
   std::uint8_t sizeShift : 3 = 0;
   bool writes : 1 = false;
@@ -46,8 +47,9 @@ struct AccessRecord {
 struct Cell {
   std::uint64_t accessed;  // a bit for each byte
   std::uint64_t written;
-  std::uint32_t newest;  // a list of records
-  std::uint32_t epoch;   // the cell is empty unless this is its history's
+  std::uint64_t belowDeviceScope;  // accessed with any other Strength
+  std::uint32_t newest;            // a list of records
+  std::uint32_t epoch;             // the cell is empty unless this is its history's
 };
 
 class RecordPool {

@@ -44,7 +44,8 @@ inline bool sameKind(const AccessRecord& a, const AccessRecord& b) {
 // when warps write the columns of a tile or a thread fills its own chunk.
 inline bool extend(AccessRecord& record, const AccessRecord& single) {
   if (record.use != single.use || record.clock != single.clock || single.count != 1 ||
-      record.alsoRead != single.alsoRead || single.first <= record.first) {
+      record.alsoRead != single.alsoRead || record.surplus || single.surplus ||
+      single.first <= record.first) {
     return false;
   }
   if (record.count == 1) {

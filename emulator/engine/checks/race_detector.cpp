@@ -9,9 +9,10 @@ namespace {
 
 // Of many threads that read or update the same bytes side by side, a cell keeps the first few and
 // the latest. Where only barriers order threads, an access that races with any races with one of
-// those. With finer ordering more are kept, and losing one can only hide a race, never invent one.
-constexpr unsigned kWitnesses = 3;
-constexpr unsigned kFineWitnesses = 32;
+// those. With finer ordering, losing one can hide a race but never invent one.
+constexpr unsigned kWitnesses = 4;
+// Logged accesses may all count as witnesses, since what ordered them is no longer known.
+constexpr unsigned kLoggedWitnesses = 8;
 
 struct ElementPair {
   unsigned earlier;
@@ -66,7 +67,7 @@ class Tracker {
  private:
   Cell& cellAt(std::uint64_t index) const {
     Cell& cell = history_.cells[index];
-    if (cell.epoch != history_.epoch) cell = {0, 0, 0, history_.epoch};
+    if (cell.epoch != history_.epoch) cell = {.epoch = history_.epoch};
     return cell;
   }
 
@@ -78,8 +79,10 @@ class Tracker {
     Shape& shape = grid_.device.shapes.spare();
     for (const LoggedRequest& logged : history_.log) {
       const SiteUse& use = grid_.kernel.uses[logged.use];
-      if (!shape.matches(logged.offsets, logged.lanes, use.site->size))
+      if (shape.lanes != logged.lanes || shape.size != use.site->size ||
+          shape.offsets != logged.offsets) {
         shape.assign(logged.offsets, logged.lanes, use.site->size);
+      }
       forEachRecord(shape, logged.origin, use, logged.firstThread, logged.clock,
                     [&](std::uint64_t index, const AccessRecord& old) {
                       remember<false>(cellAt(index), old, bytesOf(old));
@@ -124,7 +127,9 @@ class Tracker {
 
   void check(std::uint64_t index, const AccessRecord& fresh, std::uint64_t bytes) {
     const Cell& cell = cellAt(index);
-    if ((bytes & (fresh.writes ? cell.accessed : cell.written)) == 0) return;
+    const std::uint64_t exposed =
+        fresh.strength == Strength::device ? cell.belowDeviceScope : cell.accessed;
+    if ((bytes & exposed & (fresh.writes ? cell.accessed : cell.written)) == 0) return;
     for (std::uint32_t at = cell.newest; at != 0; at = pool_[at].next) {
       const AccessRecord& old = pool_[at];
       if (!(old.writes || fresh.writes) || (bytesOf(old) & bytes) == 0) continue;
@@ -212,7 +217,7 @@ class Tracker {
     }
   }
 
-  // Drops the records that `fresh` makes needless. False if it is needless itself. A logged access
+  // Drops the records that `fresh` makes needless. False if it need not be added. A logged access
   // is not `kCurrent`: what ordered it is no longer known.
   template <bool kCurrent>
   bool prune(Cell& cell, AccessRecord& fresh, std::uint64_t bytes) const {
@@ -222,6 +227,10 @@ class Tracker {
     for (std::uint32_t* link = &cell.newest; *link != 0;) {
       AccessRecord& old = pool_[*link];
       const std::uint64_t oldBytes = bytesOf(old);
+      if ((oldBytes & bytes) == 0) {
+        link = &old.next;
+        continue;
+      }
       const bool superseded =
           covers(bytes, oldBytes) && standsFor(fresh, old) &&
           (sameThreadsAndBytes(old, fresh) || (kCurrent && isOrdered(old, fresh)));
@@ -238,14 +247,21 @@ class Tracker {
             fresh.strength != Strength::volatileAccess)
           return false;
         if (!kCurrent || !plainlyOrdered(old, fresh)) {
+          if (old.surplus && oldBytes == bytes) {
+            fresh.surplus = true;
+            fresh.next = old.next;
+            old = fresh;
+            return false;
+          }
           ++witnesses;
           if (latestWitness == nullptr && oldBytes == bytes) latestWitness = link;
         }
       }
       link = &old.next;
     }
-    if (latestWitness != nullptr && witnesses > (fine || !kCurrent ? kFineWitnesses : kWitnesses)) {
+    if (latestWitness != nullptr && witnesses > (kCurrent ? kWitnesses : kLoggedWitnesses)) {
       pool_.giveBack(std::exchange(*latestWitness, pool_[*latestWitness].next));
+      fresh.surplus = true;
     }
     return true;
   }
@@ -262,6 +278,7 @@ class Tracker {
     if ((cell.accessed & bytes) != 0 && !prune<kCurrent>(cell, fresh, bytes)) return;
     cell.accessed |= bytes;
     if (fresh.writes) cell.written |= bytes;
+    if (fresh.strength != Strength::device) cell.belowDeviceScope |= bytes;
     if (fresh.count == 1 && cell.newest != 0) {
       AccessRecord& newest = pool_[cell.newest];
       if (grid_.blockOf(newest.thread) == grid_.blockOf(fresh.thread) && extend(newest, fresh))

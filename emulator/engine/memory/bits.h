@@ -10,7 +10,8 @@ constexpr std::uint64_t lowBits(std::uint64_t count) { return ~std::uint64_t{0} 
 
 // Calls visit(index, mask) for each 64-bit word that holds some of the bits [begin, end).
 template <class Visit>
-void forEachWord(std::uint64_t begin, std::uint64_t end, Visit visit) {
+[[gnu::always_inline]] inline void forEachWord(std::uint64_t begin, std::uint64_t end,
+                                               Visit visit) {
   while (begin < end) {
     const std::uint64_t count = std::min(end - begin, 64 - begin % 64);
     visit(begin / 64, lowBits(count) << begin % 64);

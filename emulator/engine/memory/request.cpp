@@ -17,20 +17,55 @@ using ptx::Space;
 // Lanes further apart than this are served separately, so that their offsets fit 32 bits.
 constexpr std::uint64_t kReach = 1 << 29;
 
-// False if some lane is out of reach of the first.
+// The active lanes' addresses, relative to the first of them.
 template <class Lane>
-bool findOffsets(const Lane* addresses, LaneMask lanes, LaneOffsets& offsets) {
-  const Lane first = addresses[std::countr_zero(lanes)];
-  Lane spread = 0;
-#pragma GCC unroll 4
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const Lane chosen = Lane{0} - Lane{(isa::kLaneBit<Lane>[lane] & lanes) != 0};
-    const Lane difference = (addresses[lane] - first) & chosen;
-    offsets[lane] = static_cast<std::int32_t>(difference);
-    spread |= difference + static_cast<Lane>(kReach);
+class Spread {
+ public:
+  Spread(const Lane* addresses, LaneMask lanes)
+      : addresses_(addresses), lanes_(lanes), first_(addresses[std::countr_zero(lanes)]) {}
+
+  bool fits(const Shape& shape, unsigned size) const {
+    if (shape.lanes != lanes_ || shape.size != size) return false;
+    return anyBits([&](unsigned lane) {
+             return at(lane) ^ static_cast<Lane>(shape.offsets[lane]);
+           }) == 0;
   }
-  return spread < 2 * kReach;
-}
+
+  // Null if some lane is out of reach of the first.
+  Shape* lookUp(ShapeCache& cache, unsigned size) const {
+    const auto lastOf = [&](LaneMask some) {
+      return addresses_[std::bit_width(some | (lanes_ & -lanes_)) - 1] - first_;
+    };
+    Shape& shape = cache.entryFor(
+        lastOf(lanes_) + 61 * lastOf(lanes_ & 0x7FFF) + 509 * lastOf(lanes_ & 0xF), lanes_, size);
+    if (fits(shape, size)) return &shape;
+    if (anyBits([&](unsigned lane) -> Lane { return at(lane) + kReach; }) >= 2 * kReach)
+      return nullptr;
+    LaneOffsets offsets;
+    isa::blendLanes(offsets.data(), kAllLanes,
+                    [&](unsigned lane) { return static_cast<std::int32_t>(at(lane)); });
+    shape.assign(offsets, lanes_, size);
+    return &shape;
+  }
+
+ private:
+  Lane at(unsigned lane) const {
+    return (addresses_[lane] - first_) &
+           (Lane{0} - Lane{(isa::kLaneBit<Lane>[lane] & lanes_) != 0});
+  }
+
+  template <class Compute>
+  static Lane anyBits(Compute compute) {
+    Lane bits = 0;
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) bits |= compute(lane);
+    return bits;
+  }
+
+  const Lane* addresses_;
+  LaneMask lanes_;
+  Lane first_;
+};
 
 Resolved resolveShared(const Frame& frame, std::uint32_t address) {
   const Warp& warp = frame.warp();
@@ -86,16 +121,14 @@ Address Request::addressOf(unsigned lane) const {
 
 // True if all the lanes make a valid access to one region.
 inline bool Request::select(LaneMask lanes) {
-  LaneOffsets offsets;
-  const bool near =
-      site.addressWidth == Width::word
-          ? findOffsets(frame.registers.lanes<std::uint32_t>(addressSlot), lanes, offsets)
-          : findOffsets(frame.registers.lanes<std::uint64_t>(addressSlot), lanes, offsets);
-  if (!near) return false;
-  if (site.shape == nullptr || !site.shape->matches(offsets, lanes, site.size)) {
-    site.shape = &warp.grid->device.shapes.find(offsets, lanes, site.size);
-  }
-  shape = site.shape;
+  const auto shapeOf = [&](const auto& spread) {
+    if (site.shape != nullptr && spread.fits(*site.shape, site.size)) return site.shape;
+    return site.shape = spread.lookUp(warp.grid->device.shapes, site.size);
+  };
+  shape = site.addressWidth == Width::word
+              ? shapeOf(Spread(frame.registers.lanes<std::uint32_t>(addressSlot), lanes))
+              : shapeOf(Spread(frame.registers.lanes<std::uint64_t>(addressSlot), lanes));
+  if (shape == nullptr) return false;
   const Resolved at =
       resolveWithHint(frame, site.space, addressOf(std::countr_zero(lanes)), site.globalRegion);
   region = at.region;

@@ -10,10 +10,11 @@ namespace {
 LaneMask firstWithEachKey(const LaneOffsets& keys, LaneMask among) {
   alignas(64) std::array<std::uint32_t, kWarpSize> sameAs{};
   for (const unsigned other : isa::EachLane(among)) {
-#pragma GCC unroll 4
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      sameAs[lane] |= keys[lane] == keys[other] ? 1U << other : 0;
-    }
+    const std::int32_t key = keys[other];
+    const LaneMask bit = 1U << other;
+    isa::blendLanes(sameAs.data(), kAllLanes, [&](unsigned lane) {
+      return sameAs[lane] | (bit & (0U - LaneMask{keys[lane] == key}));
+    });
   }
   return among & isa::lanesWhere([&](unsigned lane) {
            return (sameAs[lane] & (isa::kLaneBit<LaneMask>[lane] - 1)) == 0;
@@ -115,19 +116,6 @@ void Shape::findRuns() {
                           .laneStep = static_cast<std::int8_t>(falling ? -laneStep : laneStep),
                           .count = static_cast<std::uint8_t>(count)};
   }
-}
-
-GPULAB_VECTORIZED Shape& ShapeCache::find(const LaneOffsets& offsets, LaneMask active,
-                                          unsigned size) {
-  constexpr std::uint32_t kMixer = 0x9E37'79B1;
-  std::uint32_t hash = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    hash += static_cast<std::uint32_t>(offsets[lane]) * (2 * lane + 1);
-  }
-  hash = ((hash + size) * kMixer + active) * kMixer;
-  Shape& shape = shapes_[hash >> (32 - kIndexBits)];
-  if (!shape.matches(offsets, active, size)) shape.assign(offsets, active, size);
-  return shape;
 }
 
 }  // namespace gpulab::engine

@@ -17,14 +17,7 @@ using isa::kWarpSize;
 using isa::LaneMask;
 
 // Each lane's address less that of the first active lane; 0 for an inactive lane.
-struct alignas(64) LaneOffsets : std::array<std::int32_t, kWarpSize> {
-  bool sameAs(const LaneOffsets& other) const {
-    std::int32_t difference = 0;
-#pragma GCC unroll 4
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) difference |= (*this)[lane] ^ other[lane];
-    return difference == 0;
-  }
-};
+struct alignas(64) LaneOffsets : std::array<std::int32_t, kWarpSize> {};
 
 // Evenly spaced lanes whose addresses rise evenly, or are all the same.
 struct LaneRun {
@@ -44,9 +37,6 @@ class Shape {
   };
 
   void assign(const LaneOffsets& laneOffsets, LaneMask active, unsigned bytesPerLane);
-  bool matches(const LaneOffsets& laneOffsets, LaneMask active, unsigned bytesPerLane) const {
-    return lanes == active && size == bytesPerLane && offsets.sameAs(laneOffsets);
-  }
 
   // How many different addresses there are.
   unsigned distinct() { return distinct_ != 0 ? distinct_ : countDistinct(); }
@@ -90,15 +80,19 @@ class Shape {
   std::array<LaneRun, kWarpSize> runs_{};
 };
 
-// Recent shapes. A later lookup may overwrite an entry, so holders check `matches` again.
+// Recent shapes. A later lookup may overwrite an entry, so holders check that it still fits.
 class ShapeCache {
  public:
-  Shape& find(const LaneOffsets& offsets, LaneMask active, unsigned size);
-  // One that no lookup returns or overwrites.
+  // Where a shape belongs, given any function of its offsets.
+  Shape& entryFor(std::uint32_t summary, LaneMask active, unsigned size) {
+    constexpr std::uint32_t kMixer = 0x9E37'79B1;
+    return shapes_[((summary + size) * kMixer + active) * kMixer >> (32 - kIndexBits)];
+  }
+  // One that no lookup returns.
   Shape& spare() { return shapes_.back(); }
 
  private:
-  static constexpr unsigned kIndexBits = 7;
+  static constexpr unsigned kIndexBits = 8;
   std::vector<Shape> shapes_{(std::size_t{1} << kIndexBits) + 1};
 };
 
