@@ -50,7 +50,7 @@ std::vector<ProgramRun> runAll(std::string_view folder,
                                const std::vector<std::string>& flags = {}) {
   const char* wanted = std::getenv("GPULAB_PROGRAM");
   std::vector<fs::path> files;
-  for (const fs::path file : fs::directory_iterator(kCorpus / folder)) {
+  for (const fs::path& file : fs::directory_iterator(kCorpus / folder)) {
     if (file.extension() == ".cu" && (wanted == nullptr || file.string().contains(wanted)))
       files.push_back(file);
   }
@@ -104,7 +104,9 @@ TEST_CASE("mended mistakes have no finding") {
 TEST_CASE("counters equal Nsight Compute's") {
   std::map<std::string, std::string> expected;  // the counts, by file and kernel
   std::istringstream table(readFile(kCorpus / "counters/expected.tsv"));
-  for (std::string file, kernel, counts; table >> file >> kernel && std::getline(table, counts);)
+  for (std::string file, kernel, counts; std::getline(table, file, '\t') &&
+                                         std::getline(table, kernel, '\t') &&
+                                         std::getline(table, counts);)
     expected[file + " " + kernel] = counts;
 
   for (ProgramRun& run : runAll("counters")) {
@@ -118,7 +120,7 @@ TEST_CASE("counters equal Nsight Compute's") {
       for (const char* counter :
            {"global_load_requests", "global_load_sectors", "global_store_requests",
             "global_store_sectors", "bank_conflicts"}) {
-        counts += "\t" + kernel[counter].dump();
+        counts += (counts.empty() ? "" : "\t") + kernel[counter].dump();
       }
       INFO(kernel["name"]);
       CHECK(counts == expected[prefix + kernel["name"].get<std::string>()]);

@@ -9,8 +9,16 @@ namespace {
 
 using Race = RaceLog::Race;
 
-bool isExcused(const Race& race) {
-  return race.first.use->seedsCompareAndSwap && race.second.use->site->strength != Strength::weak;
+bool isExcused(const Grid& grid, const Race& race) {
+  const SiteUse& first = *race.first.use;
+  const SiteUse& second = *race.second.use;
+  if (first.seedsCompareAndSwap && second.site->strength != Strength::weak) return true;
+  // Thrust's in-place algorithms read a tile, then signal to later blocks with no fence.
+  const auto isLibraryCode = [](const SiteUse& use) {
+    return use.place->inLibrary && use.place->location.line != 0;
+  };
+  return first.site->kind == AccessKind::read && isLibraryCode(first) && isLibraryCode(second) &&
+         grid.blockOf(race.first.thread) < grid.blockOf(race.second.thread);
 }
 
 std::string_view hintFor(const Grid& grid, const Race& race) {
@@ -79,7 +87,7 @@ void RaceLog::add(const Grid& grid, RaceSide earlier, RaceSide later, const Regi
 
 void RaceLog::report(const Grid& grid) const {
   for (const Race& race : races_) {
-    if (isExcused(race)) continue;
+    if (isExcused(grid, race)) continue;
     race.first.use->raced = race.second.use->raced = true;
     // One missing barrier makes several pairs race, and they have lines in common.
     const Place* first = race.first.use->place;

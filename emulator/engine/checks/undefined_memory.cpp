@@ -27,9 +27,12 @@ LaneMask undefinedLanes(const Request& request) {
   return lanes;
 }
 
-std::uint64_t bitsOfBytes(std::uint64_t bytes, ptx::Type type) {
+// The undefined bits of an element, as its register holds it.
+std::uint64_t undefinedBits(const Definedness& definedness, std::uint64_t offset, ptx::Type type) {
   std::uint64_t bits = 0;
-  for (const unsigned byte : EachLane(bytes)) bits |= std::uint64_t{0xFF} << 8 * byte;
+  for (const unsigned byte : EachLane(definedness.undefinedIn(offset, ptx::sizeOf(type)))) {
+    bits |= (0xFFULL ^ definedness.noteAt(offset + byte).definedBits) << 8 * byte;
+  }
   const unsigned width = 8 * ptx::sizeOf(type);
   const bool signUndefined = ptx::isSigned(type) && (bits >> (width - 1) & 1) != 0;
   return signUndefined ? bits | ~lowBits(width) : bits;
@@ -54,7 +57,7 @@ void taintElement(const Request& request, unsigned element, LaneMask lanes) {
     }
     taint.lanes |= 1U << lane;
     taint.computed |= LaneMask{note.computed} << lane;
-    bits.write(lane, bitsOfBytes(bytes, request.site.type));
+    bits.write(lane, undefinedBits(definedness, offset, request.site.type));
   }
   request.frame.undefined.mark(bits.slot, taint);
 }
@@ -65,9 +68,10 @@ void storeTaint(const Request& request, unsigned element, Taint taint) {
   const Register bits =
       request.frame.undefined.bits(request.values[element], widthOf(request.site.type));
   for (const unsigned lane : EachLane(taint.lanes)) {
-    const UndefinedNote note{taint.origin, static_cast<OriginId>(taint.computed >> lane & 1)};
+    UndefinedNote note{taint.origin, static_cast<OriginId>(taint.computed >> lane & 1)};
     for (unsigned byte = 0; byte < size; ++byte) {
-      if ((bits.read(lane) >> 8 * byte & 0xFF) == 0) continue;
+      note.definedBits = ~(bits.read(lane) >> 8 * byte);
+      if (note.definedBits == 0xFF) continue;
       definedness.undefine(request.offsetOf(lane) + element * size + byte, note);
       // The host can read pinned and managed memory at any time.
       if (!definedness.tracked() && note.computed != 0) {

@@ -12,9 +12,10 @@ namespace gpulab::engine {
 using OriginId = std::uint16_t;
 
 // Why a byte is undefined. With no origin, nothing has written it.
-struct UndefinedNote {
+struct [[gnu::packed]] UndefinedNote {
   OriginId origin : 15 = 0;
   OriginId computed : 1 = 0;
+  std::uint8_t definedBits = 0;  // a bit-field may fill only part of a byte
 };
 
 // Which bytes of a region hold a defined value. By default it tracks nothing, and all do.

@@ -79,7 +79,7 @@ GPULAB_VECTORIZED unsigned Shape::countConflicts(unsigned phase) {
   const unsigned unit = std::max(size, kBankBytes);
   const unsigned groupSize = kWarpSize * kBankBytes / unit;
   const LaneOffsets units = unitsOf(offsets, phase, std::countr_zero(unit));
-  unsigned conflicts = 0;
+  unsigned wavefronts = 0;
   for (unsigned first = 0; first < kWarpSize; first += groupSize) {
     const LaneMask group = lanes & (kAllLanes >> (kWarpSize - groupSize) << first);
     if (group == 0) continue;
@@ -89,8 +89,9 @@ GPULAB_VECTORIZED unsigned Shape::countConflicts(unsigned phase) {
     }
     std::uint8_t busiest = 0;
     for (const std::uint8_t words : perBank) busiest = std::max(busiest, words);
-    conflicts += busiest - 1;
+    wavefronts += busiest;
   }
+  const unsigned conflicts = form == Form::broadcast ? 0 : wavefronts - idealWavefronts();
   conflictsPlusOne_[phase] = conflicts + 1;
   return conflicts;
 }

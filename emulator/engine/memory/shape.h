@@ -50,6 +50,11 @@ class Shape {
     return known != 0 ? known - 1 : countConflicts(origin % kBankBytes);
   }
   unsigned idealSectors() { return (distinct() * size + kSectorBytes - 1) / kSectorBytes; }
+  unsigned idealWavefronts() const {
+    constexpr unsigned kWavefrontBytes = kWarpSize * kBankBytes;
+    return (std::popcount(lanes) * std::max(size, kBankBytes) + kWavefrontBytes - 1) /
+           kWavefrontBytes;
+  }
   std::span<const LaneRun> runs() {
     if (runCount_ == 0) findRuns();
     return {runs_.data(), runCount_};

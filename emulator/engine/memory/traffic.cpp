@@ -55,7 +55,7 @@ void keepSample(const Request& request, SampleKind kind, unsigned cost, unsigned
         formatted("{}: {} sectors where {} would do", describeLayout(request), cost, ideal);
     return;
   }
-  const unsigned passes = std::max(1U, request.site.size / Shape::kBankBytes);
+  const unsigned passes = request.shape->idealWavefronts();
   sample.pattern = formatted("{}: {} passes over the banks where {} would do",
                              describeLayout(request), cost + passes, passes);
 }

@@ -72,6 +72,9 @@ std::string functionName(const std::string& mangled) {
   std::string name = demangled(mangled);
   if (name.ends_with(')')) name = name.substr(0, findLastUnnested(name, '('));
   name = name.substr(findLastUnnested(name, ' ') + 1);  // a template's return type
+  constexpr std::size_t kReadableLength = 100;
+  if (name.size() > kReadableLength && name.contains('<'))
+    name = name.substr(0, name.find('<')) + "<...>";
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   return name.starts_with(kAnonymous) ? name.substr(kAnonymous.size()) : name;
 }

@@ -34,6 +34,13 @@ TEST_CASE("computing first and selecting afterwards is silent") {
   CHECK(isReported("mov.b64 %rd0, {%t, %r0}; mov.b64 {%r2, %r1}, %rd0;" + kBranchOnR1));
 }
 
+TEST_CASE("a bit-field stays defined in a byte that is not") {
+  const std::string setLowBit =
+      "or.b32 %r0, %r0, 1; st.shared.u32 [unwritten], %r0; ld.shared.u32 %r0, [unwritten];";
+  CHECK_FALSE(isReported(setLowBit + "and.b32 %r1, %r0, 1;" + kBranchOnR1));
+  CHECK(isReported(setLowBit + "and.b32 %r1, %r0, 3;" + kBranchOnR1));
+}
+
 TEST_CASE("undefined bytes that are only copied may reach the host") {
   CHECK_FALSE(isReported("st.global.u32 [%buffer], %r0;"));
 }

@@ -59,27 +59,21 @@ struct Buffer {  // device array: a copy of a vector, or zeros
   out += N;
 
 constexpr int N = 512;
-#define OPS(X)                                                                                     \
-  X(a + b)                                                                                         \
-  X(a - b) X(a* b + c) X(__mulhi(sa, sb)) X(__umulhi(a, b)) X(i64(sa) * sb) X(u64(a) * b) X(       \
-      __mul24(sa, sb)) X(__umul24(a, b)) X(b ? a / b : 0) X(b ? a % b : 0) X(ok32 ? sa / sb : 0)   \
-      X(ok32 ? sa % sb : 0) X(sa / 7) X(sa % -16) X(a / 1000u) X(a << (b & 31)) X(a >> (b & 31))   \
-          X(sa >> (b & 31)) X(__funnelshift_l(a, c, b)) X(__funnelshift_r(a, c, b))                \
-              X(__funnelshift_lc(a, c, b & 63)) X(__funnelshift_rc(a, c, b & 63)) X(min(sa, sb))   \
-                  X(max(a, b)) X(abs(sa | 1)) X(__sad(sa >> 1, sb >> 1, c)) X(__usad(a, b, c))     \
-                      X(__rhadd(sa, sb)) X(__uhadd(a, b)) X(__vaddss2(a, b)) X(__vaddus4(a, b))    \
-                          X(__vsubss4(a, b)) X(__vsubus2(a, b)) X(__dp4a(sa, sb, -5))              \
-                              X(__dp4a(a, b, c)) X(__dp2a_lo(sa, sb, 9)) X(__dp2a_hi(a, b, c))     \
-                                  X(x + y) X(x - y) X(x* y + c) X(__mul64hi(sx, sy))               \
-                                      X(__umul64hi(x, y)) X(y ? x / y : 0) X(y ? x % y : 0)        \
-                                          X(ok64 ? sx / sy : 0) X(ok64 ? sx % sy : 0)              \
-                                              X(sx / 1000003) X(x % 10) X(x << (b & 63))           \
-                                                  X(x >> (b & 63)) X(sx >> (b & 63))               \
-                                                      X(min(sx, sy)) X(max(x, y)) X(llabs(sx | 1)) \
-                                                          X((sx < sy) + 2 * (x < y) +              \
-                                                            4 * (sa <= sb) + 8 * (a >= b))         \
-                                                              X((wide * (wide + y)) >> 64)         \
-                                                                  X(wide >> (b & 127))
+// The expressions are printed as they are spelled here.
+// clang-format off
+#define OPS(X) \
+  X(a + b) X(a - b) X(a * b + c) X(__mulhi(sa, sb)) X(__umulhi(a, b)) X(i64(sa) * sb) X(u64(a) * b) \
+  X(__mul24(sa, sb)) X(__umul24(a, b)) X(b ? a / b : 0) X(b ? a % b : 0) X(ok32 ? sa / sb : 0) X(ok32 ? sa % sb : 0) \
+  X(sa / 7) X(sa % -16) X(a / 1000u) X(a << (b & 31)) X(a >> (b & 31)) X(sa >> (b & 31)) \
+  X(__funnelshift_l(a, c, b)) X(__funnelshift_r(a, c, b)) X(__funnelshift_lc(a, c, b & 63)) X(__funnelshift_rc(a, c, b & 63)) \
+  X(min(sa, sb)) X(max(a, b)) X(abs(sa | 1)) X(__sad(sa >> 1, sb >> 1, c)) X(__usad(a, b, c)) X(__rhadd(sa, sb)) X(__uhadd(a, b)) \
+  X(__vaddss2(a, b)) X(__vaddus4(a, b)) X(__vsubss4(a, b)) X(__vsubus2(a, b)) \
+  X(__dp4a(sa, sb, -5)) X(__dp4a(a, b, c)) X(__dp2a_lo(sa, sb, 9)) X(__dp2a_hi(a, b, c)) \
+  X(x + y) X(x - y) X(x * y + c) X(__mul64hi(sx, sy)) X(__umul64hi(x, y)) X(y ? x / y : 0) X(y ? x % y : 0) \
+  X(ok64 ? sx / sy : 0) X(ok64 ? sx % sy : 0) X(sx / 1000003) X(x % 10) X(x << (b & 63)) X(x >> (b & 63)) X(sx >> (b & 63)) \
+  X(min(sx, sy)) X(max(x, y)) X(llabs(sx | 1)) X((sx < sy) + 2 * (x < y) + 4 * (sa <= sb) + 8 * (a >= b)) \
+  X((wide * (wide + y)) >> 64) X(wide >> (b & 127))
+// clang-format on
 
 __global__ void evaluate(const u32* narrow, const u64* broad, u64* out) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
