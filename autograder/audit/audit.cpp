@@ -39,9 +39,10 @@ class LabProofs {
     try {
       const Lab lab = loadLab(course, name);
       audit_.folderName = lab.folderName;
-      claims_ = claimsOf(lab);
       audit_.errors = skeletonErrors(lab);
-      audit_.warnings = omissionsOf(lab);
+      const std::vector<Mutant> mutants = usableMutants(lab);
+      claims_ = claimsOf(lab, mutants);
+      audit_.warnings = omissionsOf(lab, mutants.size());
       audit_.scope = scopeOf(lab, claims_);
       grader_.emplace(lab, options);
       key_ = fingerprint({grader_->fingerprint(), contentsOf(lab.datasetFolder()),
@@ -70,6 +71,16 @@ class LabProofs {
   }
 
  private:
+  // Mutants go stale whenever the solution is rewritten, which must not hold up the other proofs.
+  std::vector<Mutant> usableMutants(const Lab& lab) {
+    try {
+      if (fs::exists(lab.solutionFolder() / "mutants.toml")) return loadMutants(lab);
+    } catch (const CourseFault& fault) {
+      audit_.errors.emplace_back(fault.what());
+    }
+    return {};
+  }
+
   void prove(const Claim* claim) {
     const std::string key = claim ? fingerprint({key_, claim->verdict, claim->source}) : key_;
     const fs::path stamp = cacheFolder() / "audit" / key;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "autograder/cli/student.h"
-#include "autograder/lab/mutants.h"
 #include "autograder/lab/skeleton.h"
 #include "autograder/report/report.h"
 #include "support/format.h"
@@ -46,7 +45,7 @@ std::string causeOf(const LabResult& result) {
 
 }  // namespace
 
-std::vector<Claim> claimsOf(const Lab& lab) {
+std::vector<Claim> claimsOf(const Lab& lab, const std::vector<Mutant>& mutants) {
   const std::string skeleton = skeletonOf(lab);
   std::vector<Claim> claims;
   for (const fs::path& file :
@@ -61,8 +60,7 @@ std::vector<Claim> claimsOf(const Lab& lab) {
   }
   claims.push_back(
       {Subject::skeleton, "the skeleton", "", "failed", skeleton, {lab.studentFile()}});
-  if (!fs::exists(lab.solutionFolder() / "mutants.toml")) return claims;
-  for (const Mutant& mutant : loadMutants(lab)) {
+  for (const Mutant& mutant : mutants) {
     claims.push_back({Subject::mutant, "mutant " + mutant.name, "--mutant " + mutant.name,
                       mutant.verdict, mutant.source, mutant.place});
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "autograder/judge/grader.h"
+#include "autograder/lab/mutants.h"
 
 namespace gpulab {
 
@@ -21,8 +22,8 @@ struct Claim {
   Place place;
 };
 
-// Of every solution in the lab's folder, its skeleton and its mutants. Throws CourseFault.
-std::vector<Claim> claimsOf(const Lab& lab);
+// Of every solution in the lab's folder, its skeleton and these mutants. Throws CourseFault.
+std::vector<Claim> claimsOf(const Lab& lab, const std::vector<Mutant>& mutants);
 std::string scopeOf(const Lab& lab, const std::vector<Claim>& claims);
 
 // The error, if the claim is false. Throws CourseFault or MachineFault.

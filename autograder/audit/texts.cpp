@@ -4,7 +4,6 @@
 #include <cctype>
 
 #include "autograder/judge/rules.h"
-#include "autograder/lab/mutants.h"
 #include "autograder/lab/skeleton.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -95,13 +94,12 @@ std::vector<std::string> skeletonErrors(const Lab& lab) {
   return errors;
 }
 
-std::vector<std::string> omissionsOf(const Lab& lab) {
+std::vector<std::string> omissionsOf(const Lab& lab, std::size_t mutants) {
   std::vector<std::string> warnings;
   const auto expect = [&](bool isThere, const fs::path& file, const std::string& message) {
     if (!isThere) warnings.push_back(formatted("{}: warning: {}", displayPath(file), message));
   };
   const fs::path settings = lab.folder() / "lab.toml";
-  const fs::path mutants = lab.solutionFolder() / "mutants.toml";
   const bool isCuda = lab.language == Lab::Language::cuda;
   const fs::path alternative =
       lab.solutionFolder() / (isCuda ? "alternative.cu" : "alternative.cl");
@@ -115,8 +113,7 @@ std::vector<std::string> omissionsOf(const Lab& lab) {
          "no public case is large enough to show whether the device does the work");
   expect(std::ranges::any_of(lab.cases, &Case::hidden), lab.hiddenCasesFile(),
          "there is no hidden case");
-  expect(fs::exists(mutants) && loadMutants(lab).size() >= 5, mutants,
-         "there are fewer than five mutants");
+  expect(mutants >= 5, lab.solutionFolder() / "mutants.toml", "there are fewer than five mutants");
   expect(fs::exists(alternative), alternative, "there is no solution by another method");
   expect(fs::exists(tests), tests, "there is no example of a student's test");
   for (const std::string& omission : handoutOmissions(lab.handoutFile())) {

@@ -13,6 +13,6 @@ namespace gpulab {
 std::vector<std::string> skeletonErrors(const Lab& lab);
 
 // The parts of a finished lab that are missing, as "FILE: warning: MESSAGE".
-std::vector<std::string> omissionsOf(const Lab& lab);
+std::vector<std::string> omissionsOf(const Lab& lab, std::size_t mutants);
 
 }  // namespace gpulab

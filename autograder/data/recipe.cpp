@@ -71,6 +71,12 @@ Place placeIn(const fs::path& generator, std::string_view traceback) {
   return place;
 }
 
+// The frames above the generator's are gpulab's own.
+std::string_view fromGenerator(const fs::path& generator, std::string_view traceback) {
+  const std::size_t at = traceback.find(formatted("File \"{}\"", generator.string()));
+  return trimmed(traceback.substr(at == traceback.npos ? 0 : at));
+}
+
 void runPython(const Lab& lab, const fs::path& folder) {
   if (toolchain().python.empty()) throw MachineFault("making datasets needs python3 with NumPy");
   Environment environment = currentEnvironment();
@@ -88,8 +94,9 @@ void runPython(const Lab& lab, const fs::path& folder) {
                   .output = Output::merge});
   if (outcome.succeeded()) return;
   if (outcome.end != Outcome::End::exited) throw MachineFault("the generator " + outcome.reason);
-  throw CourseFault(placeIn(lab.generatorFile(), outcome.output),
-                    formatted("the generator failed:\n{}", trimmed(outcome.output)));
+  throw CourseFault(
+      placeIn(lab.generatorFile(), outcome.output),
+      formatted("the generator failed:\n{}", fromGenerator(lab.generatorFile(), outcome.output)));
 }
 
 void writeChecksums(const Lab& lab, const Case& testCase, const fs::path& folder) {
