@@ -61,7 +61,9 @@ std::vector<ByteRange> Machine::unwrittenRanges(const Allocation& allocation) co
   return unwrittenRangesOf(state_->memory.regionOf(allocation), {0, allocation.size});
 }
 
-ModuleId Machine::load(ptx::Module module) { return state_->modules.load(std::move(module)); }
+ModuleId Machine::load(ptx::Module module, std::uint32_t linkGroup) {
+  return state_->modules.load(std::move(module), linkGroup);
+}
 
 void Machine::resetVariables() { state_->modules.resetVariables(); }
 

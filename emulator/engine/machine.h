@@ -163,8 +163,9 @@ class Machine {
   std::vector<ByteRange> unwrittenRanges(const Allocation& allocation) const;
 
   // Allocates and initialises its variables; kernels are decoded on first use. An external name
-  // resolves to a visible one of any loaded module. Throws std::runtime_error if memory runs out.
-  ModuleId load(ptx::Module module);
+  // resolves to a visible one in the same `linkGroup`. Throws std::runtime_error if memory runs
+  // out.
+  ModuleId load(ptx::Module module, std::uint32_t linkGroup = 0);
   // Gives every variable its initial value again, as after cudaDeviceReset.
   void resetVariables();
   // By mangled name; null if there is none.

@@ -39,8 +39,8 @@ ArrayInfo arrayInfoOf(const ptx::SourceObject& object) {
           .scalar = object.extents.empty() && object.elementSize == object.size};
 }
 
-ModuleId Modules::load(ptx::Module syntax) {
-  LoadedModule& module = modules_.emplace_back(std::move(syntax));
+ModuleId Modules::load(ptx::Module syntax, std::uint32_t linkGroup) {
+  LoadedModule& module = modules_.emplace_back(std::move(syntax), &linkGroups_[linkGroup]);
   for (const ptx::Variable& variable : module.syntax.variables) {
     const bool named = variable.space != Space::param;
     module.variables.push_back({&variable, &module, named ? declaredInfo(variable) : ArrayInfo{}});
@@ -59,7 +59,8 @@ ModuleId Modules::load(ptx::Module syntax) {
     loaded = {&function, &module, index, kFunctionWindow + functions_.size() * kFunctionSpacing};
     functions_.push_back(&loaded);
     if (function.defined && function.isKernel) module.kernels.emplace(function.name, &loaded);
-    if (function.defined && function.visible) visibleFunctions_.emplace(function.name, &loaded);
+    if (function.defined && function.visible)
+      module.visible->functions.emplace(function.name, &loaded);
   }
 
   for (LoadedVariable& variable : module.variables) placeVariable(variable);
@@ -92,7 +93,7 @@ void Modules::placeVariable(LoadedVariable& variable) {
   if (syntax.external) return;
   variable.region = allocateVariable(variable);
   variable.address = variable.region->address;
-  if (syntax.visible) visibleVariables_.emplace(syntax.name, &variable);
+  if (syntax.visible) variable.module->visible->variables.emplace(syntax.name, &variable);
   awaitingLink_.push_back(&variable);
 }
 
@@ -159,11 +160,13 @@ void Modules::resetVariables() {
 LoadedVariable* Modules::definitionOf(LoadedVariable& variable) const {
   const ptx::Variable& syntax = *variable.syntax;
   if (!syntax.external || syntax.space == Space::shared) return &variable;
-  return lookUp(visibleVariables_, syntax.name);
+  return lookUp(variable.module->visible->variables, syntax.name);
 }
 
 LoadedFunction* Modules::definitionOf(LoadedFunction& function) const {
-  return function.syntax->defined ? &function : lookUp(visibleFunctions_, function.syntax->name);
+  return function.syntax->defined
+             ? &function
+             : lookUp(function.module->visible->functions, function.syntax->name);
 }
 
 Address Modules::addressOf(LoadedFunction& function) const {

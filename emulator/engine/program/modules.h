@@ -33,8 +33,15 @@ struct LoadedFunction {
   std::unique_ptr<Routine> routine;  // decoded on first use
 };
 
+// The definitions that the modules of one link offer each other.
+struct VisibleNames {
+  std::map<std::string_view, LoadedVariable*> variables;
+  std::map<std::string_view, LoadedFunction*> functions;
+};
+
 struct LoadedModule {
   ptx::Module syntax;
+  VisibleNames* visible = nullptr;
   std::vector<LoadedVariable> variables;
   std::vector<LoadedFunction> functions;
   std::map<std::string_view, LoadedFunction*> kernels;
@@ -47,7 +54,7 @@ class Modules {
   Modules(GlobalMemory& memory, const Machine::Options& options)
       : memory_(memory), options_(options) {}
 
-  ModuleId load(ptx::Module syntax);
+  ModuleId load(ptx::Module syntax, std::uint32_t linkGroup = 0);
   LoadedFunction* kernel(ModuleId id, std::string_view name) const;
   LoadedVariable* symbol(ModuleId id, std::string_view name) const;
   void resetVariables();
@@ -69,8 +76,7 @@ class Modules {
   const Machine::Options& options_;
   std::deque<LoadedModule> modules_;
   std::vector<LoadedFunction*> functions_;  // by address
-  std::map<std::string_view, LoadedVariable*> visibleVariables_;
-  std::map<std::string_view, LoadedFunction*> visibleFunctions_;
+  std::map<std::uint32_t, VisibleNames> linkGroups_;
   std::vector<const LoadedVariable*> awaitingLink_;
   std::uint64_t staticSharedArrays_ = 0;
 };
