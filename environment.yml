@@ -8,6 +8,8 @@ dependencies:
   - cuda-cudart-dev=13.0.96
   - cuda-driver-dev=13.0.96
   - cuda-nvrtc-dev=13.0.88
+  - cuda-nvtx-dev=13.0.85
+  - cuda-profiler-api=13.0.85
   - libcurand-dev=10.4.0.35
   - gxx=14.4.0
   - catch2=3.16.0
