@@ -128,9 +128,7 @@ void setCurrentSite(SiteId site) { current.site = site; }
 cudaError_t takeLastError(bool clear) {
   const std::scoped_lock lock(apiMutex());
   if (lastError != cudaSuccess) post(device::LastErrorRead{});
-  const cudaError_t error = stickyError != cudaSuccess ? stickyError : lastError;
-  if (clear) lastError = cudaSuccess;
-  return error;
+  return clear ? std::exchange(lastError, cudaSuccess) : lastError;
 }
 
 void setDeviceError(cudaError_t error) { stickyError = error; }

@@ -16,8 +16,8 @@ bool isDeviceOnly(const Block* block) {
 }
 
 void checkPitches(const Region& region, const Extent& extent) {
-  if (extent.height > 1 && region.pitch < extent.width) {
-    fail(cudaErrorInvalidPitchValue,
+  if (region.pitch < extent.width && (extent.height > 1 || region.pitch != 0)) {
+    fail(extent.height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue,
          formatted("a pitch of {} bytes is less than the width of {}", region.pitch, extent.width),
          "widths and pitches are both in bytes");
   }
@@ -25,25 +25,30 @@ void checkPitches(const Region& region, const Extent& extent) {
          "a slice has fewer rows than are to be copied");
 }
 
-// Pinned and managed memory passes for either side's.
+// Pinned and managed memory passes for either side's. A GPU refuses only pageable memory that is
+// said to be the device's; other wrong directions are undefined, and happen to work.
 void checkDirection(cudaMemcpyKind direction, const Block* to, const Block* from) {
   if (direction == cudaMemcpyDefault) return;
   const bool toDevice =
       direction == cudaMemcpyHostToDevice || direction == cudaMemcpyDeviceToDevice;
   const bool fromDevice =
       direction == cudaMemcpyDeviceToHost || direction == cudaMemcpyDeviceToDevice;
-  const auto fits = [](bool device, const Block* block) {
-    return device ? block != nullptr : !isDeviceOnly(block);
-  };
-  if (fits(toDevice, to) && fits(fromDevice, from)) return;
+  const bool refused = (toDevice && to == nullptr) || (fromDevice && from == nullptr);
+  if (!refused && (toDevice || !isDeviceOnly(to)) && (fromDevice || !isDeviceOnly(from))) return;
   const auto side = [](bool device) { return device ? "device" : "host"; };
-  throw Failure{
-      .problem = formatted("it is told to copy from {} to {}, but the source is {} memory and the "
-                           "destination is {} memory",
-                           side(fromDevice), side(toDevice), side(isDeviceOnly(from)),
-                           side(isDeviceOnly(to))),
-      .hint = "the destination comes first, and the direction must match both pointers",
-      .rule = device::Complaint::Rule::always};
+  const std::string problem = formatted(
+      "it is told to copy from {} to {}, but the source is {} memory and the destination is {} "
+      "memory",
+      side(fromDevice), side(toDevice), side(isDeviceOnly(from)), side(isDeviceOnly(to)));
+  constexpr const char* kHint =
+      "the destination comes first, and the direction must match both pointers";
+  if (refused)
+    throw Failure{.problem = problem, .hint = kHint, .rule = device::Complaint::Rule::always};
+  post(device::Complaint{
+      .message = formatted("`{}` has the wrong direction: {}", currentCall()->name, problem),
+      .detail = "CUDA leaves the result undefined, though a GPU may get it right.",
+      .hint = kHint,
+      .mentions = {{currentSite(), "copied here"}}});
 }
 
 // Rows with no gaps between them are one row, which is quicker to copy and to check.

@@ -40,7 +40,7 @@ TaskRef start(const Executable::Step& step, std::vector<TaskRef> after, std::uin
   if (action.type == cudaGraphNodeTypeWaitEvent) after.push_back(event->task);
   TaskRef task =
       startTask(step.enabled ? action.job : Job{}, {std::move(after), stream, true, action.site});
-  if (action.type == cudaGraphNodeTypeEventRecord) event->task = task;
+  if (action.type == cudaGraphNodeTypeEventRecord) *event = {event->flags, task};
   return task;
 }
 

@@ -16,6 +16,7 @@ constexpr std::string_view kLinkedMagic = "\177gpulab linked images\n";
 
 struct Registry {
   std::uint32_t compiledInImages = 0;
+  std::uint32_t modulesMade = 0;
   std::set<const void*> modules;
   std::unordered_map<const void*, Function*> functions;
   std::unordered_map<const void*, std::pair<Module*, std::string>> variables;
@@ -36,7 +37,7 @@ bool startsWith(const void* image, std::string_view magic) {
 }
 
 Module& newModule() {
-  auto* module = new Module;
+  auto* module = new Module{++registry().modulesMade};
   registry().modules.insert(module);
   return *module;
 }
@@ -46,7 +47,8 @@ Function& functionNamed(Module& module, const char* name) {
   return *(registry().functions[&function] = &function);
 }
 
-void load(Module& module, const device::Load& image) {
+void load(Module& module, device::Load image) {
+  image.linkGroup = module.number;
   using Outcome = device::Load::Reply::Outcome;
   const device::Load::Reply reply = ask(image);
   if (reply.outcome == Outcome::machineCode) {
@@ -184,7 +186,8 @@ Function* findRegisteredFunction(const void* function) {
 Function& functionOf(const void* function) {
   Function* found = findRegisteredFunction(function);
   if (found == nullptr || !resolve(*found)) {
-    fail(cudaErrorInvalidDeviceFunction,
+    fail(function == nullptr || toolkitVersion() < 13000 ? cudaErrorInvalidDeviceFunction
+                                                         : cudaErrorInvalidResourceHandle,
          "the function is no kernel, or its module has been unloaded");
   }
   return *found;

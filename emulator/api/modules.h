@@ -28,6 +28,7 @@ struct Function {
 
 // Its address is its handle, both as a CUmodule and as a CUlibrary. It is never destroyed.
 struct Module {
+  std::uint32_t number = 0;
   std::vector<device::Load> unloadedImages;
   std::vector<engine::ModuleId> parts;  // several if it was linked
   std::vector<std::string> kernelNames;

@@ -32,12 +32,10 @@ void checkStillValid(const Capture& capture) {
 }
 
 void forbidLegacyBesideCapture() {
-  for (const auto& capture : state().captures) {
-    if (std::ranges::any_of(capture->streams, &Stream::blocks)) {
-      spoil(*capture, cudaErrorStreamCaptureImplicit,
-            "the default stream cannot be used while a blocking stream is being captured",
-            "name the captured stream in this call");
-    }
+  if (const auto capture = captureOfBlockingStream()) {
+    spoil(*capture, cudaErrorStreamCaptureImplicit,
+          "the default stream cannot be used while a blocking stream is being captured",
+          "name the captured stream in this call");
   }
 }
 
@@ -122,12 +120,14 @@ void recordEvent(Event& event, Stream& stream) {
     event.task = submit(stream, device::Marker{});
   }
   event.capture = stream.capture;
+  event.wasCaptured = stream.capture != nullptr;
   event.frontier = stream.frontier;
 }
 
 void waitForEvent(Stream& stream, const Event& event) {
   const auto capture = event.capture.lock();
   if (!capture) {
+    forbidCaptureOf(event);
     if (!event.task) return;
     if (stream.capture) {
       spoil(*stream.capture, cudaErrorStreamCaptureIsolation,
@@ -181,6 +181,13 @@ cudaGraph_t endCapture(Stream& stream) {
   return capture->graph;
 }
 
+std::shared_ptr<Capture> captureOfBlockingStream() {
+  for (const auto& capture : state().captures) {
+    if (std::ranges::any_of(capture->streams, &Stream::blocks)) return capture;
+  }
+  return nullptr;
+}
+
 void forbidCaptureOf(Stream& stream) {
   if (!stream.capture) return;
   spoil(*stream.capture, cudaErrorStreamCaptureUnsupported, "the stream is being captured");
@@ -190,6 +197,7 @@ void forbidCaptureOf(const Event& event) {
   if (const auto capture = event.capture.lock()) {
     spoil(*capture, cudaErrorCapturedEvent, "the event was recorded in a capture");
   }
+  expect(!event.wasCaptured, "the event was last recorded in a capture, which only orders nodes");
 }
 
 void forbidAnyCapture() {

@@ -36,6 +36,7 @@ struct Event {
   unsigned flags = 0;
   TaskRef task;                    // null if it has not been recorded
   std::weak_ptr<Capture> capture;  // if it was last recorded in one that is still going
+  bool wasCaptured = false;
   Nodes frontier;
 };
 
@@ -62,6 +63,7 @@ void waitForEvent(Stream& stream, const Event& event);
 
 void beginCapture(Stream& stream, cudaGraph_t graph, Nodes frontier, cudaStreamCaptureMode mode);
 cudaGraph_t endCapture(Stream& stream);
+std::shared_ptr<Capture> captureOfBlockingStream();  // null if there is none
 // These fail, and spoil the capture, for a call that cannot be recorded.
 void forbidCaptureOf(Stream& stream);
 void forbidCaptureOf(const Event& event);

@@ -58,7 +58,7 @@ cudaError_t errorOf(engine::Fault fault) {
 void accept(const device::Status& status) {
   std::fwrite(status.output.data(), 1, status.output.size(), stdout);
   std::fwrite(status.errorOutput.data(), 1, status.errorOutput.size(), stderr);
-  setDeviceError(errorOf(status.fault));
+  if (deviceError() == cudaSuccess) setDeviceError(errorOf(status.fault));
   if (status.idle) liftGuards();
 }
 
@@ -206,10 +206,14 @@ void waitForAllTasks() {
   throwDeviceError();
 }
 
-void query(const std::vector<TaskRef>& wanted) {
+void answerIfHeldUp(const std::vector<TaskRef>& wanted) {
   if (!tasks().changed.wait_for(apiMutex(), kQueryPatience, [&] { return allPassed(wanted); })) {
     answer(cudaErrorNotReady);
   }
+}
+
+void query(const std::vector<TaskRef>& wanted) {
+  answerIfHeldUp(wanted);
   if (std::ranges::none_of(wanted, [](const TaskRef& task) { return task != nullptr; })) return;
   if (!exchangeWithin(device::Drain{}, kQueryPatience)) answer(cudaErrorNotReady);
   waitFor(wanted);

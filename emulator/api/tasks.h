@@ -29,6 +29,7 @@ void waitForAllTasks();
 void finishAllTasks();  // does not throw
 // As waitFor, but answers cudaErrorNotReady if the device or a host function takes a while.
 void query(const std::vector<TaskRef>& tasks);
+void answerIfHeldUp(const std::vector<TaskRef>& tasks);  // likewise, for a host function only
 
 float millisecondsBetween(const TaskRef& start, const TaskRef& end);  // of tasks waited for
 bool isInHostFunction();

@@ -15,3 +15,6 @@ PRODUCT += $(DEVICE_PROGRAM)
 $(DEVICE_PROGRAM): private LDLIBS := $(DEVICE_SERVER_LIBS)
 $(DEVICE_PROGRAM): $(call device_objects,server/main control) $(DEVICE_SERVER_OBJECTS) $(SUPPORT_OBJECTS)
 	$(link)
+
+$(BUILD)/tests/emulator-device: private LDLIBS := $(DEVICE_SERVER_LIBS)
+$(BUILD)/tests/emulator-device: $(DEVICE_SERVER_OBJECTS) $(call device_objects,report)

@@ -53,6 +53,7 @@ std::vector<std::string> compileFlags(const std::filesystem::path& build) {
   return {"-arch=compute_80",
           "-code=compute_80",
           "-I" + (build / "include/stand-ins").string(),
+          "-DCCCL_DISABLE_NVTX",
           "-include",
           "gpulab_toolkit_version.h",
           "-Xcompiler",

@@ -177,6 +177,7 @@ struct Load {
   };
   std::string_view image;        // PTX or a fatbin
   std::uint32_t compiledIn = 0;  // which of the program's own fatbins, from 1; 0 if none
+  std::uint32_t linkGroup = 0;   // images of one group may use each other's names
 };
 
 struct FindKernel {

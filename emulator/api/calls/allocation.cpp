@@ -30,9 +30,9 @@ void allocateNow(void** pointer, MemoryKind kind, std::size_t size, unsigned fla
 }
 
 void freeNow(void* pointer, bool pinned) {
+  forbidUnlessCaptureIsRelaxed();
   if (pointer == nullptr) return;
   blockToFree(addressOf(pointer), pinned);
-  forbidUnlessCaptureIsRelaxed();
   waitForAllTasks();
   Block& block = blockToFree(addressOf(pointer), pinned);  // again: other threads may have run
   if (!block.belongsToGraph) release(block);

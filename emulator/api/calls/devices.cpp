@@ -17,7 +17,7 @@ namespace {
 // Only the heap's limit has any effect; the rest are kept to be read back.
 struct Settings {
   std::map<cudaLimit, std::size_t> limits{
-      {cudaLimitStackSize, 1024},           {cudaLimitPrintfFifoSize, 1 << 20},
+      {cudaLimitStackSize, 1024},           {cudaLimitPrintfFifoSize, 8'650'752},
       {cudaLimitMallocHeapSize, 8 << 20},   {cudaLimitDevRuntimePendingLaunchCount, 2048},
       {cudaLimitMaxL2FetchGranularity, 64}, {cudaLimitPersistingL2CacheSize, 0}};
   cudaFuncCache cacheConfig = cudaFuncCachePreferNone;
@@ -31,12 +31,15 @@ Context& contextOf(CUcontext handle) {
 
 std::size_t& limitOf(cudaLimit limit) {
   auto& limits = lasting<Settings>().limits;
+  expect(limit <= cudaLimitPersistingL2CacheSize, "there is no such limit");
   if (!limits.contains(limit)) refuse(cudaErrorUnsupportedLimit, "the device has no such limit");
   return limits[limit];
 }
 
 void resetPrimaryContext() {
   resetContext(contexts().primary);
+  // Not even a reset revives a GPU for the process whose kernel has failed.
+  if (deviceError() != cudaSuccess) setDeviceError(cudaErrorDevicesUnavailable);
   lasting<Settings>() = {};
   post(device::SetHeapLimit{limitOf(cudaLimitMallocHeapSize)});
 }
@@ -102,7 +105,9 @@ void cudaDeviceCanAccessPeer(int* can, int device, int peer) {
   required(can) = 0;
 }
 
-void cudaDeviceEnablePeerAccess() { refuse(cudaErrorInvalidDevice, "the device has no peer"); }
+void cudaDeviceEnablePeerAccess() {
+  refuse(cudaErrorPeerAccessUnsupported, "the device has no peer");
+}
 
 void cuDeviceGet(CUdevice* device, int ordinal) {
   checkDevice(ordinal);
@@ -239,7 +244,7 @@ void cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
   if (limit == cudaLimitDevRuntimeSyncDepth) return;
   expect(limit != cudaLimitStackSize || value <= engine::kMaxLocalPerThread,
          "the stack is too large");
-  limitOf(limit) = value;
+  limitOf(limit) = limit == cudaLimitStackSize ? (value + 15) / 16 * 16 : value;
   if (limit == cudaLimitMallocHeapSize) post(device::SetHeapLimit{value});
 }
 

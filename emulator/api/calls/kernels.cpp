@@ -34,7 +34,7 @@ bool asksForCooperation(const void* attributes, unsigned count) {
 
 int residentBlocks(const Function& function, int threads, std::size_t sharedBytes) {
   expect(threads > 0, "the block has no threads");
-  if (std::cmp_greater(threads, function.kernel().maxThreadsPerBlock) ||
+  if (std::cmp_greater(threads, engine::kMaxThreadsPerBlock) ||
       sharedBytes > function.dynamicSharedLimit()) {
     return 0;
   }

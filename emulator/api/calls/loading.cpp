@@ -86,6 +86,7 @@ void cuLibraryGetKernel(Function** kernel, const void* module, const char* name)
 }
 
 void cuLibraryGetGlobal(Address* address, std::size_t* size, const void* module, const char* name) {
+  expect(address != nullptr || size != nullptr, "both results are null pointers");
   const Block& variable = findVariable(moduleOf(module), name);
   setIfWanted(address, variable.address);
   setIfWanted(size, variable.size);

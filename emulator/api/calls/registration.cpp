@@ -51,10 +51,12 @@ void cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** argume
                       std::size_t sharedBytes, cudaStream_t stream) {
   const SiteId site = std::exchange(chevronSite, 0);
   setCurrentSite(site);
+  StreamRef queue;
   try {
-    submit(*streamOf(stream),
-           makeLaunch(function, {sizeOf(grid), sizeOf(block), sharedBytes}, arguments));
+    queue = streamOf(stream);
+    submit(*queue, makeLaunch(function, {sizeOf(grid), sizeOf(block), sharedBytes}, arguments));
   } catch (Failure& failure) {
+    if (queue && queue->capture) queue->capture->invalidated = true;
     if (site == 0) throw;
     failure.rule = device::Complaint::Rule::launch;
     failure.kind = Finding::Kind::launch;

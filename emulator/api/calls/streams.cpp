@@ -14,12 +14,14 @@ std::shared_ptr<Event> eventOf(cudaEvent_t handle) { return lasting<Events>().at
 std::vector<TaskRef> workToWaitFor(cudaStream_t handle) {
   const StreamRef stream = streamOf(handle);
   forbidCaptureOf(*stream);
+  forbidUnlessCaptureIsRelaxed();
   return workBefore(*stream);
 }
 
 TaskRef workToWaitFor(cudaEvent_t handle) {
   const auto event = eventOf(handle);
   forbidCaptureOf(*event);
+  forbidUnlessCaptureIsRelaxed();
   return event->task;
 }
 
@@ -97,6 +99,7 @@ void cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
 
 void cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned flags) {
   const StreamRef stream = streamOf(handle);
+  expect(flags <= cudaEventWaitExternal, "a flag is unknown");
   if (flags == cudaEventWaitExternal && stream->capture) {
     return captureNode(*stream, {.type = cudaGraphNodeTypeWaitEvent, .event = event});
   }
@@ -120,6 +123,8 @@ void cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   constexpr unsigned kKnown =
       cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
   expect((flags & ~kKnown) == 0, "a flag is unknown");
+  expect((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0,
+         "an event for other processes cannot be timed");
   required(event) = lasting<Events>().add(std::make_shared<Event>(flags));
 }
 
@@ -143,6 +148,7 @@ void cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 // A GPU may or may not have finished by now. Waiting gives the same answer in every run.
 void cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   const std::vector both{timedWork(start), timedWork(end)};
+  answerIfHeldUp(both);
   waitFor(both);
   required(milliseconds) = millisecondsBetween(both[0], both[1]);
 }
@@ -169,6 +175,9 @@ void cudaStreamGetCaptureInfo_v3(cudaStream_t handle, cudaStreamCaptureStatus* s
                                  std::size_t* count) {
   const StreamRef stream = streamOf(handle);
   required(status) = cudaStreamCaptureStatusNone;
+  if (stream->isLegacy() && captureOfBlockingStream()) {
+    refuse(cudaErrorStreamCaptureImplicit, "a blocking stream is being captured");
+  }
   if (!stream->capture) return;
   *status = stream->capture->invalidated ? cudaStreamCaptureStatusInvalidated
                                          : cudaStreamCaptureStatusActive;

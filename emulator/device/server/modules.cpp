@@ -31,7 +31,7 @@ Load::Reply Modules::load(const Load& request) {
     for (const ptx::Function& function : module.functions) {
       if (function.isKernel && function.defined) reply.kernels.push_back(function.name);
     }
-    reply.module = machine_.load(std::move(module));
+    reply.module = machine_.load(std::move(module), request.linkGroup);
     for (const std::string& name : managed) {
       if (const auto* variable = machine_.symbol(reply.module, name)) {
         reply.managedVariables.push_back(infoOf(variable));

@@ -1,0 +1,209 @@
+// flags: -lcublas -lcuda
+// Host-side mistakes, and sound code that resembles them. The argument picks one function. A
+// comment "expect: SEVERITY KIND" marks each line that must be reported, and no other may be.
+#include <cublas_v2.h>
+#include <cuda_profiler_api.h>
+#include <nvToolsExt.h>
+
+#include "common.cuh"
+
+constexpr int kCount = 256;
+constexpr size_t kBytes = kCount * sizeof(int);
+int host[2 * kCount];
+int* values;
+int* pinned;
+cudaStream_t first, second;
+__managed__ int total = 5;
+
+__global__ void count(int* counter) { atomicAdd(counter, 1); }
+__global__ void addToTotal() { atomicAdd(&total, 1); }
+__global__ void setEvery(int* to, int stride) { to[threadIdx.x * stride] = 1; }
+
+#define SCENARIO(name)                        \
+  void name();                                \
+  const Scenario name##Scenario(#name, name); \
+  void name()
+
+struct Scenario {
+  Scenario(const char* name, void (*run)()) : name(name), run(run), next(all) { all = this; }
+  const char* name;
+  void (*run)();
+  const Scenario* next;
+  static inline const Scenario* all = nullptr;
+};
+
+SCENARIO(ignoredLaunch) {
+  int* output;
+  cudaMalloc(&output, kBytes);
+  setEvery<<<1, 2000>>>(output, 1);  // expect: error launch
+  CHECK(cudaDeviceSynchronize());
+  CHECK(cudaMemcpy(host, output, kBytes, cudaMemcpyDeviceToHost));
+  cudaFree(output);
+}
+
+SCENARIO(noticedLaunch) {
+  setEvery<<<0, 1>>>(values, 1);  // expect: warning launch
+  if (cudaGetLastError() == cudaSuccess) std::exit(1);
+}
+
+SCENARIO(launchInDestroyedStream) {
+  cudaStreamDestroy(first);
+  count<<<1, 1, 0, first>>>(values);  // expect: error launch
+}
+
+SCENARIO(ignoredResult) {
+  int* huge;
+  cudaMalloc(&huge, size_t{1} << 50);           // expect: error api
+  if (huge == nullptr) cudaMemset(host, 0, 4);  // expect: error api
+}
+
+SCENARIO(handledRefusal) {
+  int* huge;
+  for (size_t size = size_t{1} << 50; cudaMalloc(&huge, size) != cudaSuccess;) size >>= 10;
+  const cudaError_t result = cudaSetDevice(7);
+  if (result != cudaSuccess) cudaFree(huge);
+  cudaSetDevice(8);
+  cudaGetLastError();
+}
+
+SCENARIO(copyPastTheEnd) {
+  if (cudaMemcpy(values + 1, host, kBytes, cudaMemcpyDefault)) {  // expect: error out-of-bounds
+    cudaGetLastError();
+  }
+}
+
+SCENARIO(memsetPastTheEnd) {
+  cudaMemset(values, 0, kBytes + 1);  // expect: error out-of-bounds
+}
+
+SCENARIO(copyAfterFree) {
+  int* freed = zeroedOnDevice(1);
+  cudaFree(freed);
+  cudaMemcpy(host, freed, 4, cudaMemcpyDeviceToHost);  // expect: error use-after-free
+}
+
+SCENARIO(directionThatHappensToWork) {
+  CHECK(cudaMemcpy(values, values + 1, 4, cudaMemcpyHostToDevice));  // expect: error api
+}
+
+SCENARIO(hostReadsFreedPinned) {
+  cudaFreeHost(pinned);
+  PRINT(pinned[3]);  // expect: error use-after-free
+}
+
+SCENARIO(hostWritesFileFromDevice) {
+  std::fwrite(values, 1, 4, stdout);  // expect: error device-pointer
+}
+
+SCENARIO(hostBufferMissing) {
+  cudaMemcpy(reinterpret_cast<void*>(64), values, 4, cudaMemcpyDeviceToHost);  // expect: error api
+}
+
+SCENARIO(leakBeforeReset) {
+  int* lost;
+  cudaMallocManaged(&lost, 4);  // expect: warning leak
+  cudaFree(values);
+  cudaFreeHost(pinned);
+  cudaDeviceReset();
+  values = pinned = nullptr;
+}
+
+SCENARIO(sourceChangedInFlight) {
+  cudaMemcpyAsync(values, pinned, kBytes, cudaMemcpyHostToDevice, first);
+  PRINT(pinned[7]);
+  pinned[7] = 1;  // expect: error race
+}
+
+SCENARIO(otherHalfOfThePageInFlight) {
+  cudaMemcpyAsync(pinned, values, kBytes / 2, cudaMemcpyDeviceToHost, first);
+  cudaMemcpyAsync(pinned + kCount / 2, values, kBytes / 2, cudaMemcpyDeviceToHost, second);
+  cudaStreamSynchronize(first);
+  for (int i = 0; i < kCount / 2; ++i) pinned[i] += 1;
+#ifdef __x86_64__
+  PRINT(pinned[kCount / 2]);  // expect on x86: error race
+#endif
+}
+
+SCENARIO(managedReadTooEarly) {
+  addToTotal<<<1, 32>>>();
+  PRINT(total);  // expect: error race
+}
+
+SCENARIO(managedBesideKernel) {
+  int* managed;
+  cudaMallocManaged(&managed, kBytes);
+  setEvery<<<1, 32>>>(managed, 2);
+  addToTotal<<<1, 32>>>();
+  for (int i = 1; i < 64; i += 2) managed[i] = 2;
+  cudaDeviceSynchronize();
+  if (managed[62] + managed[63] + total != 40) std::exit(1);
+  cudaFree(managed);
+}
+
+SCENARIO(copyBesideKernel) {
+  setEvery<<<1, 32, 0, first>>>(values, 1);
+  cudaMemcpyAsync(pinned, values, kBytes, cudaMemcpyDeviceToHost, second);  // expect: error race
+}
+
+SCENARIO(nonBlockingStreamIgnoresDefault) {
+  setEvery<<<1, 32>>>(values, 1);
+  cudaMemsetAsync(values, 0, kBytes, second);  // expect: error race
+}
+
+SCENARIO(freeInAnotherStream) {
+  int* scratch;
+  cudaMallocAsync(&scratch, kBytes, first);
+  setEvery<<<1, 32, 0, first>>>(scratch, 1);
+  cudaFreeAsync(scratch, second);  // expect: error race
+}
+
+SCENARIO(streamsInterleaveAndShareAtomics) {
+  setEvery<<<1, 32, 0, first>>>(values, 2);
+  setEvery<<<1, 32, 0, second>>>(values + 1, 2);
+  count<<<1, 32, 0, first>>>(values + 100);
+  count<<<1, 32, 0, second>>>(values + 100);
+  cudaMemset2DAsync(values + 128, 8, 0, 4, 16, first);
+  cudaMemset2DAsync(values + 129, 8, 0, 4, 16, second);
+}
+
+SCENARIO(graphBranchesRace) {
+  const cudaMemsetParams fill = {values, 0, 7, 4, 1, 1};
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaGraphExec_t executable;
+  cudaGraphCreate(&graph, 0);
+  cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &fill);
+  cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &fill);  // expect: error race
+  cudaGraphInstantiate(&executable, graph);
+  cudaGraphLaunch(executable, 0);
+}
+
+SCENARIO(textureArray) {
+  cudaArray_t array;
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaMallocArray(&array, &format, 16);  // expect: error unsupported
+}
+
+SCENARIO(closedLibrary) {
+  cublasHandle_t handle;
+  cublasCreate(&handle);  // expect: error unsupported
+}
+
+SCENARIO(profiling) {
+  CHECK(cudaProfilerStart());
+  nvtxRangePushA("range");
+  nvtxRangePop();
+  CHECK(cudaProfilerStop());
+}
+
+int main(int, char** arguments) {
+  values = zeroedOnDevice(kCount);
+  CHECK(cudaMallocHost(&pinned, kBytes));
+  CHECK(cudaStreamCreate(&first));
+  CHECK(cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking));
+  for (const Scenario* scenario = Scenario::all; scenario != nullptr; scenario = scenario->next) {
+    if (std::strcmp(scenario->name, arguments[1]) == 0) scenario->run();
+  }
+  cudaFree(values);
+  cudaFreeHost(pinned);
+}

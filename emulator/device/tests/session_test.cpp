@@ -1,0 +1,165 @@
+#include "emulator/device/server/session.h"
+
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "emulator/device/channel.h"
+#include "emulator/device/wire.h"
+#include "support/descriptor.h"
+#include "support/fuzz.h"
+
+namespace gpulab::device {
+namespace {
+
+constexpr std::string_view kPtx = R"(.version 8.0
+.target sm_80
+.address_size 64
+.global .attribute(.managed) .u32 total = 1;
+.visible .entry store(.param .u64 to) {
+  .reg .b64 %a;
+  .reg .b32 %v;
+  ld.param.u64 %a, [to];
+  atom.global.add.u32 %v, [total], 1;
+  st.global.u32 [%a], %v;
+})";
+constexpr std::string_view kSecret = "a read-only input";
+
+struct TestDevice {
+  TestDevice() {
+    REQUIRE(ftruncate(file.get(), kStagingOffset + kStagingBytes) == 0);
+    device.machine.write(input.address, std::as_bytes(std::span(kSecret)));
+  }
+
+  template <class Request>
+  Request::Reply ask(const Request& request) {
+    tell(request);
+    return std::get<typename Request::Reply>(lastReply.value());
+  }
+  void tell(const Request& request) {
+    sent.push_back(encodeRequest(request));
+    lastReply = session.serve(sent.back());
+  }
+  std::string_view inputBytes() const {
+    return {reinterpret_cast<const char*>(input.bytes), input.size};
+  }
+
+  Descriptor file{memfd_create("test", 0)};
+  Device device{{.memoryLimit = 1 << 20, .instructionLimit = 10'000}, file.get()};
+  Session session{device};
+  const engine::Allocation& input = *device.memory.lend({"input", kSecret.size(), 1, true});
+  std::vector<std::string> sent;
+  std::optional<Reply> lastReply;
+};
+
+// Makes every kind of request, as an honest runner would.
+std::vector<std::string> honestConversation() {
+  TestDevice test;
+  test.tell(DefineSite{{{"program", 100}}});
+  const Address plain = test.ask(Allocate{MemoryKind::device, 256, 0, 1}).address;
+  const Address pinned = test.ask(Allocate{MemoryKind::pinned, 256, 0, 1}).address;
+  const Address registered = test.ask(Allocate{MemoryKind::pinned, 64, 0x7000'0010, 1}).address;
+  const engine::ModuleId module = test.ask(Load{kPtx}).module;
+  const std::uint32_t kernel = test.ask(FindKernel{module, "store"}).id;
+  test.ask(FindSymbol{module, "total"});
+  test.tell(Issue{Copy{{plain, 32, 64}, {}, {16, 2, 2}}, {}, 1, true, 1});
+  test.tell(Transfer{8, 64});
+  test.tell(Issue{Fill{{plain, 32}, {8, 3}, "ab"}, {1}, 1, true, 1});
+  test.tell(Issue{Launch{kernel, {{2}, {3}}, encode(pinned)}, {}, 2, true, 1});
+  test.tell(Issue{Copy{{registered}, {plain}, {16}}, {2, 3}, 2, true, 1});
+  test.ask(HostAccess{pinned, true, 1});
+  test.tell(Issue{HostFunction{}, {4}});
+  test.tell(Issue{Copy{{}, {test.input.address}, {8}}, {5}});
+  test.tell(Transfer{0, 8});
+  test.tell(Issue{Marker{}, {6}});
+  test.ask(Wait{{7}});
+  test.ask(ElapsedTime{1, 7});
+  test.ask(Describe{plain + 300});
+  test.tell(
+      Complaint{.rule = Complaint::Rule::misuse, .call = "cudaFree", .mentions = {{1, "here"}}});
+  for (const Request& request : std::initializer_list<Request>{
+           Issue{Free{plain}, {7}, 1, true, 1}, Release{registered}, LastErrorRead{}, Drain{},
+           MemoryUse{}, SetHeapLimit{100}, ResetVariables{}, NvrtcCompile{"a", "b"},
+           Wait{.all = true}, Exit{}}) {
+    test.tell(request);
+  }
+  REQUIRE_FALSE(test.session.ended());
+  return test.sent;
+}
+
+}  // namespace
+
+TEST_CASE("a request that an honest runner never makes ends the run with an error") {
+  const Address input = TestDevice().input.address;
+  for (const Request& request : std::initializer_list<Request>{
+           Release{input},
+           Issue{Free{input}},
+           Issue{Marker{}, {1}},
+           Issue{Launch{7}},
+           Issue{Copy{{}, {input}, {kSecret.size() + 1}}},
+           Issue{Copy{{}, {input, std::uint64_t{1} << 63}, {1, 3}}},
+           Issue{Fill{{input}, {4}, ""}},
+           Transfer{0, 1},
+           Allocate{MemoryKind::constant, 8},
+           FindKernel{3, "store"},
+           Complaint{},
+       }) {
+    TestDevice test;
+    test.tell(request);
+    CAPTURE(request.index());
+    CHECK(test.session.ended());
+    CHECK(test.device.report().findings.at(0).severity == Finding::Severity::error);
+  }
+}
+
+TEST_CASE("a copy cannot move more bytes than it was charged for") {
+  TestDevice test;
+  test.tell(Issue{Copy{{}, {test.input.address}, {4}}});
+  test.tell(Transfer{0, 4});
+  CHECK(test.device.report().buffers.at(0).bytesToHost == 4);
+  test.tell(Transfer{0, 1});
+  CHECK(test.session.ended());
+}
+
+TEST_CASE("host memory cannot be registered over the device's") {
+  TestDevice test;
+  CHECK(test.ask(Allocate{MemoryKind::pinned, 8, test.input.address}).address == 0);
+  CHECK(test.ask(Allocate{MemoryKind::pinned, ~std::uint64_t{0}, 4096}).address == 0);
+}
+
+TEST_CASE("a channel refuses a length that no message has") {
+  std::array<int, 2> ends{};
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0);
+  const Descriptor sender(ends[0]);
+  const Descriptor receiver(ends[1]);
+  Channel channel(receiver.get());
+  REQUIRE(Channel(sender.get()).send("whole"));
+  REQUIRE(write(sender.get(), "garbage!", 8) == 8);
+  CHECK(channel.receive() == "whole");
+  CHECK_THROWS_AS(channel.receive(), ProtocolError);
+}
+
+// One message of the conversation is mutated, and it takes the place of each in turn that is of its
+// kind, so that the rest still reach deep into the device.
+TEST_CASE("no message crashes the device or changes an input", "[fuzz]") {
+  const std::vector<std::string> conversation = honestConversation();
+  std::vector<std::string> words;
+  for (const std::uint64_t word : {engine::kDeviceBegin, engine::kDeviceEnd, kStagingOffset,
+                                   kStagingBytes, TestDevice().input.address}) {
+    words.push_back(encode(word));
+  }
+  std::mt19937 random(1);
+  fuzz(conversation, words, 1500, [&](std::string_view mutant) {
+    TestDevice test;
+    for (const std::string& honest : conversation) {
+      const bool replaces = mutant.starts_with(honest[0]) && random() % 3 == 0;
+      if (!test.session.ended()) test.session.serve(replaces ? mutant : honest);
+    }
+    if (!test.session.ended()) test.session.serve(mutant);
+    for (const Finding& finding : test.device.report().findings) nameOf(finding.kind);
+    REQUIRE(test.inputBytes() == kSecret);
+  });
+}
+
+}  // namespace gpulab::device
