@@ -28,6 +28,10 @@ $(BUILD)/lib/toolchain-path: $(TOOLCHAIN_READY)
 	@mkdir -p $(@D)
 	@echo '$(TOOLCHAIN)' >$@
 
+PRODUCT += labs/compile_commands.json
+labs/compile_commands.json: $(wildcard labs/*/lab.toml) | $(GPULAB) $(BUILD)/lib/toolchain-path
+	@GPULAB_COURSE=. $(GPULAB) editor
+
 # OpenCL is installed on first need. Its headers and its loader are copied into the build folder,
 # because a machine with a GPU often has only the vendor's driver.
 OPENCL := $(TOOLCHAIN)/opencl
@@ -69,3 +73,7 @@ doctor: all
 
 $(BUILD)/tests/autograder: private LDLIBS = $(AUTOGRADER_LIBS)
 $(BUILD)/tests/autograder: $$(AUTOGRADER_NEEDS) | all
+
+.PHONY: bench-verdict
+bench-verdict: all
+	@bash benchmarks/verdict.sh $(GPULAB) $(TOOLCHAIN) $(LAB)

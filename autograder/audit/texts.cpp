@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "autograder/judge/rules.h"
+#include "autograder/judge/device_work.h"
 #include "autograder/lab/skeleton.h"
 #include "support/files.h"
 #include "support/format.h"

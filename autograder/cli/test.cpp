@@ -84,7 +84,7 @@ class TestCommand final : public Subcommand {
   // make runs us in the root, but editors look for files from where the student typed it.
   static std::string shownName(const fs::path& file) {
     const char* typedIn = std::getenv("LAB_FOLDER");
-    const bool isThere = typedIn != nullptr && fs::absolute(typedIn) == file.parent_path();
+    const bool isThere = typedIn != nullptr && fs::current_path() / typedIn == file.parent_path();
     return isThere ? file.filename().string() : displayPath(file);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <set>
 #include <shared_mutex>
 
 #include "autograder/execute/emulation.h"
@@ -145,10 +146,11 @@ std::vector<CaseRun> CaseRunner::runAll(const std::vector<const Case*>& cases,
   return runs;
 }
 
-// Once one case has proved endless, the tight limits stand for the rest.
+// Once one case has proved endless, the tight limits stand for those that end in the same way.
 void CaseRunner::retryPatiently(std::vector<CaseRun>& runs) const {
+  std::set<Outcome::End> proved;
   for (CaseRun& each : runs) {
-    if (!each.ranOutOfTime) continue;
+    if (!each.ranOutOfTime || proved.contains(each.outcome.end)) continue;
     // Only the clock depends on what else is running.
     const bool byClock = each.outcome.end == Outcome::End::wallTime;
     const auto alone = byClock ? solitude.own() : std::unique_lock<std::shared_mutex>();
@@ -156,7 +158,7 @@ void CaseRunner::retryPatiently(std::vector<CaseRun>& runs) const {
     if (each.outcome.end == Outcome::End::wallTime && each.report.interrupted) {
       throw MachineFault("this machine is too slow or too busy: the emulator ran out of time");
     }
-    if (each.ranOutOfTime) return;
+    if (each.ranOutOfTime) proved.insert(each.outcome.end);
   }
 }
 

@@ -5,15 +5,13 @@
 #include <algorithm>
 
 #include "autograder/execute/emulation.h"
+#include "autograder/judge/device_work.h"
 #include "autograder/judge/measures.h"
 #include "support/format.h"
 #include "support/text.h"
 
 namespace gpulab {
 namespace {
-
-// Up to this many values are "a few partial sums", which the host may finish.
-constexpr std::uint64_t kFewElements = 4096;
 
 BrokenRule broken(const Rule& rule, std::string evidence) {
   return {.name = rule.name,
@@ -29,51 +27,18 @@ BrokenRule brokenIn(const CaseRun& run, const Rule& rule, const std::string& evi
   return result;
 }
 
-// What the kernels did with one case's inputs.
-struct InputUse {
-  bool read = false;
-  std::uint64_t deviceBytes = 0;
-  std::uint64_t copiedToHost = 0;
-};
-
-InputUse inputUseOf(const Lab& lab, const CaseRun& run) {
-  InputUse use;
-  for (const Argument& input : lab.entryOf(*run.testCase).arguments) {
-    if (!input.isInput()) continue;
-    if (input.memory != Argument::Memory::device) {
-      use.read = use.read || run.report.kernelReadHostData;
-      continue;
-    }
-    use.deviceBytes += bytesOf(input, *run.testCase) * copiesOf(input, *run.testCase);
-    for (const device::BufferUse& buffer : run.report.buffers) {
-      if (buffer.name != input.name) continue;
-      use.read = use.read || buffer.readByKernel;
-      use.copiedToHost += buffer.bytesToHost;
-    }
-  }
-  return use;
-}
-
 std::optional<BrokenRule> checkDeviceWork(const Lab& lab, const std::vector<CaseRun>& runs,
                                           bool allCases) {
   const Rule rule{.name = "device-work",
                   .why = "The work must be done by kernels, from the inputs.",
                   .cost = Rule::Cost::wholeLab};
-  bool everRead = false;
   for (const CaseRun& run : runs) {
-    const InputUse use = inputUseOf(lab, run);
-    everRead = everRead || use.read;
-    if (!isLarge(lab, *run.testCase)) continue;
-    if (4 * use.copiedToHost > use.deviceBytes) {
-      return brokenIn(run, rule,
-                      formatted("{} of the inputs' {} bytes are copied to the host",
-                                use.copiedToHost, use.deviceBytes));
-    }
-    if (!use.read && run.hasRightAnswer()) return brokenIn(run, rule, "no kernel reads the inputs");
+    if (const auto evidence = evidenceOfHostWork(lab, run)) return brokenIn(run, rule, *evidence);
   }
   // Where every case fails, the failures say more than this rule would.
-  if (everRead || !allCases || std::ranges::none_of(runs, &CaseRun::hasRightAnswer))
-    return std::nullopt;
+  if (!allCases || std::ranges::none_of(runs, &CaseRun::hasRightAnswer)) return std::nullopt;
+  const auto reads = [&](const CaseRun& run) { return kernelsReadInputs(lab, run); };
+  if (std::ranges::any_of(runs, reads)) return std::nullopt;
   return broken(rule, "No kernel reads the inputs, in any case.");
 }
 
@@ -155,10 +120,6 @@ std::optional<BrokenRule> checkErrorHandling(const Rule& rule, const CaseRunner&
 }
 
 }  // namespace
-
-bool isLarge(const Lab& lab, const Case& testCase) {
-  return sizeOf(lab, testCase).inputElements > kFewElements * testCase.calls();
-}
 
 std::vector<BrokenRule> applyRules(const Submission& submission, const CaseRunner& runner,
                                    std::vector<CaseRun>& runs, bool allCases) {

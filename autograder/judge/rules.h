@@ -6,9 +6,6 @@
 
 namespace gpulab {
 
-// Whether the case has too many inputs for the host to be let do its work.
-bool isLarge(const Lab& lab, const Case& testCase);
-
 // The lab's rules and those of every lab, on runs of the emulator. A rule that costs a case fails
 // it in `runs`. With `allCases` false, a rule about the lab as a whole is left out.
 std::vector<BrokenRule> applyRules(const Submission& submission, const CaseRunner& runner,

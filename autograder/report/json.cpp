@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "autograder/report/compile_commands.h"
 #include "autograder/report/program.h"
 #include "autograder/report/report.h"
 #include "autograder/toolchain/toolchain.h"
@@ -43,7 +44,6 @@ Json caseJson(const CaseResult& result) {
             {"arguments", result.arguments},
             {"hidden", result.hidden},
             {"passed", result.passed()},
-            {"status", result.passed() ? "passed" : "failed"},
             {"outcome", nameOf(result.outcome)},
             {"reason", result.reason},
             {"score", result.score},
@@ -80,6 +80,7 @@ Json labJson(const LabResult& result) {
           {"status", nameOf(result.status)},
           {"score", result.isGraded() ? Json(result.score) : Json()},
           {"max_score", result.maxScore},
+          {"partial", result.isPartial},
           {"message", result.message},
           {"warnings", result.warnings},
           {"file", result.file},
@@ -92,6 +93,7 @@ Json labJson(const LabResult& result) {
           {"budgets", listOf(result.budgets, budgetJson)},
           {"broken_rules", listOf(result.brokenRules, ruleJson)},
           {"gpu", result.gpu},
+          {"gpu_problem", result.gpuProblem},
           {"gpu_cases", listOf(result.gpuCases, caseJson)},
           {"lines", result.lines}};
 }
@@ -104,6 +106,16 @@ std::string resultJson(const LabResult& result, Audience audience) {
 
 std::string resultsJson(const std::vector<LabResult>& results) {
   return textOf({{"format", kFormat}, {"labs", listOf(results, labJson)}});
+}
+
+std::string compileCommandsJson(const std::vector<CompileCommand>& commands) {
+  Json list = Json::array();
+  for (const auto& [file, arguments] : commands) {
+    list.push_back({{"directory", file.parent_path().string()},
+                    {"file", file.string()},
+                    {"arguments", arguments}});
+  }
+  return textOf(list);
 }
 
 std::string programJson(const BuildStep& build, const ProgramRun* run) {

@@ -64,12 +64,12 @@ class ResultWriter {
   void writeFeedback() {
     if (options_.everyCase) add(caseList());
     for (const BrokenRule& rule : result_.brokenRules) add(ruleText(rule));
-    const bool zeroed = std::ranges::any_of(result_.brokenRules, &BrokenRule::zeroesLab);
     const CaseResult* failure = firstFailure(result_.cases);
-    if (failure != nullptr && (!zeroed || options_.everyCase)) writeFailure(*failure);
+    if (failure != nullptr) writeFailure(*failure);
     if (failure == nullptr) writeAdvice();
     if (options_.color) add(pictureText(result_));
-    if (!result_.gpu.empty()) writeGpu();
+    if (!result_.gpu.empty() && (result_.status != Status::failed || options_.everyCase))
+      writeGpu();
   }
 
   const CaseResult* firstFailure(const std::vector<CaseResult>& cases) const {
@@ -183,9 +183,17 @@ class ResultWriter {
     if (!result_.gpuProblem.empty()) {
       add(formatted("The {} gave no times:\n{}", result_.gpu,
                     firstLines(result_.gpuProblem, 6, "  ")));
-    } else {
-      add(timingsText(result_, style_));
+      return;
     }
+    add(timingsText(result_, style_));
+    const auto failure = std::ranges::find_if_not(result_.gpuCases, &CaseResult::passed);
+    if (failure == result_.gpuCases.end() || result_.status == Status::failed) return;
+    add(style_.caution(
+            formatted("Case {} fails on the GPU. That costs no points, but your code has a fault.",
+                      failure->name)) +
+        '\n');
+    for (const Mismatch& mismatch : failure->mismatches) add(mismatchText(mismatch));
+    add(firstLines(failure->output, 8, "    "));
   }
 
   std::string scoreRows() const {

@@ -137,6 +137,26 @@ TEST_CASE("work done on the host scores nothing") {
   CHECK_THAT(resultText(result), ContainsSubstring("20000 of the inputs' 20000 bytes are copied"));
 }
 
+TEST_CASE("a token kernel does not make the work the device's") {
+  const SampleCourse course(casesOf("5000"));
+  const LabResult laundered = course.grade(scaleSource("out[i] = in[i];", "", R"(
+  static float copy[5000];
+  cudaMemcpy(copy, out, 4 * n, cudaMemcpyDeviceToHost);
+  for (int i = 0; i < n; ++i) copy[i] *= factor;
+  cudaMemcpy(out, copy, 4 * n, cudaMemcpyHostToDevice);)"));
+  CHECK(verdictsOf(laundered) == std::set<std::string>{"failed", "rule:device-work"});
+
+  course.edit(kLabFile, "{ shape", "{ memory = \"host\", shape");
+  const LabResult token = course.grade(scaleSource(kRight, R"(
+  for (int i = 0; i < n; ++i) out[i] = factor * in[i];
+  cudaMalloc(&out, 4);
+  cudaMemcpy(out, in, 4, cudaMemcpyHostToDevice);
+  in = out, n = 1;)",
+                                                   "cudaFree(out);"));
+  CHECK_THAT(token.brokenRules.at(0).evidence, ContainsSubstring("kernels load only 4 bytes"));
+  CHECK(token.score == 0);
+}
+
 TEST_CASE("a lab with host pointers has guard bands, and can demand checked errors") {
   const SampleCourse course(casesOf("1, 2, 3") + R"(
 [[rule]]
