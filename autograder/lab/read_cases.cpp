@@ -8,8 +8,8 @@
 namespace gpulab {
 namespace {
 
-const std::vector<std::string> kSettings{"name",   "about",     "entry", "gpu",  "golden",
-                                         "weight", "tolerance", "sweep", "files"};
+const std::vector<std::string> kSettings{"name",   "about",     "entry", "gpu",   "golden",
+                                         "weight", "tolerance", "sweep", "calls", "files"};
 
 bool isParameter(const TomlValue& member) { return !std::ranges::contains(kSettings, member.key); }
 
@@ -44,8 +44,9 @@ void setParameter(const TomlValue& value, Case& testCase) {
   }
 }
 
+constexpr double kLongestSweep = 65536;
+
 Case::Sweep readSweep(const TomlValue& table) {
-  constexpr double kLongest = 65536;
   table.allowOnly({"name", "from", "to", "values", "shared_inputs"});
   Case::Sweep sweep{.name = table.at("name").text(),
                     .sharedInputs = table.booleanAt("shared_inputs", false)};
@@ -53,9 +54,19 @@ Case::Sweep readSweep(const TomlValue& table) {
   if (!sweep.values.empty()) return sweep;
   const double from = table.at("from").number();
   const double length = table.at("to").number() - from + 1;
-  if (length < 1 || length > kLongest)
-    table.fail(formatted("a sweep has 1 to {} values", kLongest));
+  if (length < 1 || length > kLongestSweep)
+    table.fail(formatted("a sweep has 1 to {} values", kLongestSweep));
   for (int step = 0; step < length; ++step) sweep.values.push_back(from + step);
+  return sweep;
+}
+
+// A sweep of no argument, so that only the inputs change.
+Case::Sweep repeatedCalls(const TomlValue& count) {
+  if (count.number() < 1 || count.number() > kLongestSweep) {
+    count.fail(formatted("a case makes 1 to {} calls", kLongestSweep));
+  }
+  Case::Sweep sweep{.name = "call"};
+  for (int call = 1; call <= count.number(); ++call) sweep.values.push_back(call);
   return sweep;
 }
 
@@ -86,7 +97,7 @@ void checkScalars(const TomlValue& table, const Entry& entry, const Case& testCa
       table.fail(formatted("{} does not fit `{} {}`", value, argument.type, argument.name));
     }
   }
-  if (testCase.sweep && !sweepsAScalar) {
+  if (table.find("sweep") != nullptr && !sweepsAScalar) {
     table.at("sweep").fail(
         formatted("`{}` is no scalar of `{}`", testCase.sweep->name, entry.name));
   }
@@ -113,6 +124,10 @@ Case readSettings(const TomlValue& table, const Lab& lab, bool hidden) {
   if (!testCase.hasGolden && !testCase.gpuOnly) table.fail("only a GPU case may have no golden");
   if (testCase.weight <= 0) table.at("weight").fail("a weight must be above 0");
   if (const TomlValue* sweep = table.find("sweep")) testCase.sweep = readSweep(*sweep);
+  if (const TomlValue* calls = table.find("calls")) {
+    if (testCase.sweep) calls->fail("a sweep sets the number of calls itself");
+    testCase.sweep = repeatedCalls(*calls);
+  }
   if (const TomlValue* files = table.find("files")) readFiles(*files, lab, testCase);
   if (const TomlValue* bound = table.find("tolerance")) testCase.tolerance = readTolerance(*bound);
   return testCase;

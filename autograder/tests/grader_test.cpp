@@ -182,6 +182,13 @@ why = "Check."
   CHECK(verdictsOf(course.grade("#define CHECKED\n" + source)).contains("rule:errors"));
 }
 
+TEST_CASE("repeated calls expose what one call leaves behind") {
+  const SampleCourse course(casesOf("4") + "calls = 3\n");
+  const LabResult result =
+      course.grade(scaleSource(kRight, "static const float* const first = in; in = first;"));
+  CHECK(caseOf(result, "4").mismatches.at(0).call == "call = 2 (first of 2 wrong calls)");
+}
+
 TEST_CASE("a sweep names its first wrong call, and a student sees nothing of a hidden case") {
   const SampleCourse course(casesOf("1"));
   course.write("solutions/01-scale/hidden.toml", R"(format = 1
