@@ -1,6 +1,7 @@
 #include "autograder/execute/limits.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "autograder/lab/sizes.h"
 #include "autograder/process/resources.h"
@@ -10,8 +11,9 @@ namespace {
 
 constexpr std::uint64_t kMebibyte = 1 << 20;
 
+// To a tenth, since students read these limits.
 std::chrono::milliseconds fromSeconds(double seconds) {
-  return std::chrono::milliseconds{static_cast<std::int64_t>(1000 * seconds)};
+  return std::chrono::milliseconds{100 * std::lround(10 * seconds)};
 }
 
 // Starting a driver or building OpenCL kernels takes host time, and so does waiting for a GPU.

@@ -1,5 +1,8 @@
 #include "autograder/execute/program.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -7,6 +10,7 @@
 #include "autograder/execute/emulation.h"
 #include "autograder/lab/faults.h"
 #include "autograder/process/resources.h"
+#include "autograder/process/system.h"
 #include "autograder/toolchain/source.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
@@ -75,6 +79,17 @@ bool isWorthRehearsing(const std::vector<fs::path>& units, const device::Report&
   });
   return wantsNames || std::ranges::none_of(units, usesTemplateLibraries) ||
          ranCodeWithLocalArrays(report);
+}
+
+// A rehearsal that took another path says nothing of the real run.
+bool startsAlike(const device::Report& real, const device::Report& rehearsal) {
+  const auto shape = [](const device::LaunchRecord& launch) {
+    return std::tuple(launch.profile.name, launch.profile.grid.count(),
+                      launch.profile.block.count());
+  };
+  const auto difference =
+      std::ranges::mismatch(real.launches, rehearsal.launches, {}, shape, shape);
+  return difference.in2 == rehearsal.launches.end();
 }
 
 }  // namespace
@@ -168,12 +183,13 @@ ProgramRun Program::run(const std::vector<std::string>& arguments, bool checks) 
   if (checks && isWorthRehearsing(units_, run.report) && !whyCannotConfine()) {
     device::Report debug = rehearse(arguments);
     renameLocations(debug, usersName);
-    mergeDebugFindings(run.report.findings, debug.findings);
+    if (startsAlike(run.report, debug)) mergeDebugFindings(run.report.findings, debug.findings);
   }
   return run;
 }
 
-// Runs the start of the program again from -G PTX. The sandbox lets it change nothing.
+// Runs the start of the program again from -G PTX. The sandbox lets it change nothing. Nothing
+// comes back if it reads its standard input, which cannot be repeated.
 device::Report Program::rehearse(const std::vector<std::string>& arguments) {
   Command program = command(arguments);
   device::Options options{.instructionLimit = kRehearsalInstructions,
@@ -183,7 +199,7 @@ device::Report Program::rehearse(const std::vector<std::string>& arguments) {
     options.replacementPtx.push_back(compiler_.debugPtx(unit));
     if (!hasSameKernels(readFile(objectOf(unit)), options.replacementPtx.back())) return {};
   }
-  Confinement readOnly{.read = {fs::current_path()}, .execute = toolchain().folders()};
+  Confinement readOnly{.read = {"/", fs::current_path()}, .execute = toolchain().folders()};
   readOnly.execute.insert(readOnly.execute.end(), {scratch_.path(), buildFolder()});
   for (const std::string& argument : arguments) {
     std::error_code notAFile;
@@ -191,9 +207,14 @@ device::Report Program::rehearse(const std::vector<std::string>& arguments) {
   }
   program.confinement = readOnly;
   program.limits = {.wallTime = 10s, .cpuTime = 1s, .outputBytes = 16 << 20};
+  writeFile(scratch_.path() / "input", "\n");
+  const process::OwnedDescriptor input(
+      open((scratch_.path() / "input").c_str(), O_RDONLY | O_CLOEXEC));
+  program.descriptors[STDIN_FILENO] = input.number();
   try {
     Emulation emulation(options, std::nullopt);
     emulation.run(program, 10s);
+    if (lseek(input.number(), 0, SEEK_CUR) != 0) return {};
     return emulation.device().report();
   } catch (const device::DeviceError&) {
     return {};  // The real run's findings stand.

@@ -95,6 +95,7 @@ std::string excerptText(std::vector<Location> locations, const Sources& sources,
       std::to_string(std::ranges::max(locations, {}, &Location::line).line).size() + 2;
   std::string text;
   unsigned quoted = 0;
+  std::string lastRow;
   for (const Location& location : locations) {
     const std::optional<std::string> line = lineAt(location, sources);
     if (!line) {
@@ -107,11 +108,14 @@ std::string excerptText(std::vector<Location> locations, const Sources& sources,
     }
     if (std::exchange(quoted, location.line) != location.line) {
       text += formatted("{} {}\n", style.faint(formatted("{:>{}} |", quoted, width)), *line);
+      lastRow.clear();
     }
     const std::string margin = style.faint(formatted("{:>{}} |", "", width));
     for (const std::string& row :
          markRows(*line, spanToMark(*line, location, subject), location.label)) {
-      text += formatted("{} {}\n", margin, style.caution(row));
+      const bool repeatsCarets = row.ends_with('^') && lastRow.starts_with(row);
+      if (!repeatsCarets) text += formatted("{} {}\n", margin, style.caution(row));
+      if (row.contains('^')) lastRow = row;
     }
   }
   return text;

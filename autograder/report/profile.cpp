@@ -11,6 +11,7 @@ namespace {
 using enum Counter;
 
 constexpr std::size_t kLinesShown = 5;
+constexpr std::uint64_t kMinorShare = 8;  // of the costliest line
 
 struct KernelTotal {
   LaunchProfile profile;  // with the first launch's shape
@@ -95,6 +96,7 @@ std::vector<Location> costliestLines(const KernelTotal& kernel,
     const auto note = [&](const std::string& label) {
       locations.push_back({line->location.file, line->location.line, 0, label});
     };
+    if (kMinorShare * costOf(line) < costOf(lines[0])) break;
     note(formatted("{}% of instructions", 100 * line->counters[warpInstructions] / total));
     if (!line->globalLoad.pattern.empty()) note("load: " + line->globalLoad.pattern);
     if (!line->globalStore.pattern.empty()) note("store: " + line->globalStore.pattern);

@@ -218,6 +218,7 @@ class ResultWriter {
                                   amountText(budget.limit)));
     }
     for (const BrokenRule& rule : result_.brokenRules) {
+      if (rule.zeroesLab) text += formatted("  {:<18}costs every point\n", rule.name);
       if (rule.penalty > 0)
         text += formatted("  {:<18}{:>6}\n", rule.name, pointsText(-rule.penalty));
     }

@@ -62,6 +62,28 @@ int main() {
                  ContainsSubstring(R"("global_store_sectors": 1)"));
 }
 
+TEST_CASE("run does not blame a program for what it does with no input") {
+  const TemporaryFolder folder;
+  writeFile(folder.path() / "a.cu", R"(#include <stdio.h>
+__global__ void set(int* out, int at) { out[at] = 1; }
+int main() {
+  int* out;
+  int at = 1000, unused;
+  scanf("%d", &at);
+  cudaMalloc(&out, 4);
+  set<<<1, 1>>>(out, at);
+  return cudaFree(out);
+})");
+  const Outcome outcome = runProcess(
+      {.arguments = {"sh", "-c", R"(echo 0 | "$0" run a.cu)", buildFolder() / "bin/gpulab"},
+       .environment = currentEnvironment(),
+       .folder = folder.path()});
+  INFO(outcome.errors);
+  CHECK(outcome.succeeded());
+  CHECK(outcome.errors.starts_with("a.cu:5:18: warning: "));
+  CHECK(outcome.errors.find("warning") == outcome.errors.rfind("warning"));
+}
+
 TEST_CASE("a student goes from the table through hints to a pass") {
   const SampleCourse course("[[case]]\nname = \"a\"\nn = 4\n", R"(hints = ["First.", "Second."])");
   const std::filesystem::path root = course.path("");

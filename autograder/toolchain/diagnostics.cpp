@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <cctype>
+#include <optional>
+#include <set>
 #include <span>
 
 #include "autograder/toolchain/compiler.h"
@@ -69,6 +70,22 @@ bool isNoise(std::string_view line) {
          line == "compilation terminated.";
 }
 
+// nvcc reads a file once for the host and once for the device, and says everything both times.
+// Warnings wait until the errors are mended.
+std::string withoutClutter(const std::vector<std::string>& messages) {
+  const auto says = [](std::string_view message, std::string_view severity) {
+    return message.substr(0, message.find('\n')).contains(severity);
+  };
+  const bool failed = std::ranges::any_of(
+      messages, [&](const std::string& each) { return says(each, ": error: "); });
+  std::set<std::string_view> seen;
+  std::string text;
+  for (const std::string& message : messages) {
+    if (seen.insert(message).second && !(failed && says(message, ": warning: "))) text += message;
+  }
+  return text;
+}
+
 }  // namespace
 
 bool lacksDefinition(std::string_view diagnostics, std::string_view function) {
@@ -77,15 +94,17 @@ bool lacksDefinition(std::string_view diagnostics, std::string_view function) {
 
 std::string normalizeDiagnostics(std::string_view output) {
   const std::vector<std::string_view> lines = splitLines(output);
-  std::string text;
+  std::vector<std::string> messages;  // each with the indented lines that follow it
   for (std::size_t i = 0; i < lines.size(); ++i) {
     if (isNoise(lines[i])) continue;
+    if (messages.empty() || !lines[i].starts_with(' ')) messages.emplace_back();
     std::optional<std::string> rewritten = fromFrontEnd(lines[i], Lines(lines).subspan(i + 1));
     if (!rewritten) rewritten = fromLinker(lines[i]);
     if (!rewritten) rewritten = fromOpenCl(lines[i]);
-    text += rewritten.value_or(replaced(lines[i], ": fatal error: ", ": error: ")) + '\n';
+    messages.back() +=
+        rewritten.value_or(replaced(lines[i], ": fatal error: ", ": error: ")) + '\n';
   }
-  return text;
+  return withoutClutter(messages);
 }
 
 }  // namespace gpulab
