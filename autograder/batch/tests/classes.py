@@ -189,7 +189,7 @@ class Class:
     def kill_after(self, count, *more):
         """Grades until there are `count` results, then kills gpulab. Returns those results."""
         with self.start(*more) as run:
-            wait_until(lambda: len(self.results()) >= count or run.poll() is not None)
+            wait_until(lambda: len(self.results()) >= count or run.poll() is not None, 3600)
             run.kill()
         assert run.returncode == -signal.SIGKILL, "gpulab ended before it could be killed"
         return self.results()
@@ -202,7 +202,7 @@ class Class:
         assert earlier_results.items() <= self.results().items(), "a file was graded twice"
 
 
-def wait_until(condition, seconds=3600):
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited too long"
