@@ -1,6 +1,7 @@
 #include "autograder/audit/audit.h"
 
 #include <algorithm>
+#include <atomic>
 #include <list>
 #include <mutex>
 

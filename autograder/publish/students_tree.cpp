@@ -129,7 +129,10 @@ FileTree studentsTree(const Course& course, const std::vector<Lab>& labs) {
   FileTree files;
   for (const char* file : kCommonFiles) addFile(files, course.root, file);
   for (const char* folder : kCommonFolders) addFolder(files, course.root, folder);
-  for (const Lab& lab : labs) addLab(files, lab);
+  for (const Lab& lab : labs) {
+    addLab(files, lab);
+    if (lab.jobFolderName != lab.folderName) addLab(files, loadLab(course, lab.jobFolderName));
+  }
   settleCaseFiles(files, course, labs);
   addSharedParts(files, course);
   withholdStaffPages(files);

@@ -53,6 +53,10 @@ class PublishTest(unittest.TestCase):
             )
             self.assertFalse((self.release / "docs/notes.md").exists())
 
+    def test_a_lab_brings_the_one_whose_job_it_has(self):
+        gpulab("release", self.release, "--lab", "stencil-opencl")
+        self.assertIn("host.cpp", gpulab("hint", "stencil-opencl", cwd=self.release))
+
     def test_an_update_keeps_work_and_shows_what_changed(self):
         self.as_staff("release", self.release)
         student = shutil.copytree(self.release, self.folder / "student")
