@@ -46,7 +46,7 @@ $(OPENCL_HEADER): $(OPENCL_READY)
 $(BUILD)/obj/autograder/runner/opencl.o: $(OPENCL_HEADER)
 $(BUILD)/obj/autograder/runner/opencl.o: private CPPFLAGS += -isystem $(BUILD)/include/opencl
 TIDY_NEEDS += $(OPENCL_HEADER)
-TIDY_FLAGS += -isystem $(BUILD)/include/opencl
+TIDY_FLAGS += -isystem $(BUILD)/include/opencl -Ilabs/include
 
 .PHONY: opencl
 opencl: $(RUNNERS)/opencl.o

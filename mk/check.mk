@@ -33,7 +33,9 @@ FILES ?= $(shell git ls-files --cached --others --exclude-standard 2>/dev/null)
 FORMATTED_FILES = $(wildcard $(filter %.cpp %.h %.cu %.cuh %.cl,$(FILES)))
 PYTHON_FILES = $(wildcard $(filter %.py,$(FILES)))
 TYPED_FILES = $(strip $(foreach file,$(PYTHON_FILES),$(if $(findstring /tests/,$(file)),,$(file))))
-TIDY_TARGETS := $(addprefix tidy/,$(wildcard $(filter %.cpp,$(FILES))))
+# A lab's own programs include a header that gpulab generates when it builds them.
+TIDY_FILES := $(filter-out labs/%/main.cpp labs/%/tests.cpp,$(filter %.cpp,$(FILES)))
+TIDY_TARGETS := $(addprefix tidy/,$(wildcard $(TIDY_FILES)))
 
 lint: lint-format lint-python $(TIDY_TARGETS)
 

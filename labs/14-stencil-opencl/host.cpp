@@ -1,10 +1,15 @@
 // The host's half of the lab: it launches your kernel once a step. It is not handed in.
 #include "opencl.h"
 
+template <class T>
+void setArgument(cl_kernel kernel, cl_uint index, const T& value) {
+  CL_CHECK(clSetKernelArg(kernel, index, sizeof(T), static_cast<const void*>(&value)));
+}
+
 template <class... Arguments>
 void setArguments(cl_kernel kernel, const Arguments&... arguments) {
   cl_uint index = 0;
-  (CL_CHECK(clSetKernelArg(kernel, index++, sizeof arguments, &arguments)), ...);
+  (setArgument(kernel, index++, arguments), ...);
 }
 
 size_t roundedUp(size_t cells, size_t group) { return (cells + group - 1) / group * group; }
