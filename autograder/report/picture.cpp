@@ -1,6 +1,7 @@
 #include "autograder/report/picture.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "support/files.h"
@@ -41,6 +42,32 @@ std::string colorOf(const Picture& picture, const std::string& pixels, std::uint
   return formatted("2;{};{};{}", color[0], color[1], color[2]);
 }
 
+// BMP opens everywhere, and is little more than the pixels: bottom row first, and blue first.
+std::string bitmapOf(const Picture& picture, const std::string& pixels) {
+  constexpr std::uint32_t kHeaderBytes = 54;
+  constexpr std::uint32_t kInfoBytes = 40;
+  constexpr std::uint32_t kOnePlaneOf24Bits = 1 | 24 << 16;
+  const auto width = static_cast<std::uint32_t>(picture.width);
+  const auto height = static_cast<std::uint32_t>(picture.height);
+  const std::uint32_t rowBytes = (3 * width + 3) / 4 * 4;
+  const std::array<std::uint32_t, 13> header{kHeaderBytes + rowBytes * height,
+                                             0,
+                                             kHeaderBytes,
+                                             kInfoBytes,
+                                             width,
+                                             height,
+                                             kOnePlaneOf24Bits};
+  std::string file =
+      "BM" + std::string(reinterpret_cast<const char*>(header.data()), sizeof header);
+  for (std::size_t y = height; y-- > 0;) {
+    for (std::size_t at = 3 * y * width; at < 3 * (y + 1) * width; at += 3) {
+      file += {pixels[at + 2], pixels[at + 1], pixels[at]};
+    }
+    file.append(rowBytes - 3 * width, '\0');
+  }
+  return file;
+}
+
 }  // namespace
 
 std::string pictureText(const LabResult& result) {
@@ -68,10 +95,9 @@ std::string pictureText(const LabResult& result) {
 bool writePictures(const LabResult& result, const std::filesystem::path& folder) {
   const Picture* picture = pictureToShow(result);
   if (picture == nullptr) return false;
-  const std::string header = formatted("P6\n{} {}\n255\n", picture->width, picture->height);
-  writeFile(folder / "yours.ppm", header + picture->got);
-  writeFile(folder / "expected.ppm", header + picture->expected);
-  writeFile(folder / "difference.ppm", header + picture->difference);
+  writeFile(folder / "yours.bmp", bitmapOf(*picture, picture->got));
+  writeFile(folder / "expected.bmp", bitmapOf(*picture, picture->expected));
+  writeFile(folder / "difference.bmp", bitmapOf(*picture, picture->difference));
   return true;
 }
 

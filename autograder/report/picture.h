@@ -11,7 +11,7 @@ namespace gpulab {
 
 // The output, the expected one and their difference side by side, in a terminal's colours.
 std::string pictureText(const LabResult& result);
-// The same as PPM files. Returns whether there were any.
+// The same as BMP files. Returns whether there were any.
 bool writePictures(const LabResult& result, const std::filesystem::path& folder);
 
 }  // namespace gpulab

@@ -3,6 +3,8 @@
 
 #include "autograder/judge/mismatch.h"
 #include "autograder/judge/score.h"
+#include "autograder/report/picture.h"
+#include "support/files.h"
 
 namespace gpulab {
 namespace {
@@ -97,6 +99,15 @@ TEST_CASE("rounding is told from logic") {
   CHECK_THAT(natureOf({2, 4, 7, 9}), ContainsSubstring("off by one"));
   CHECK_THAT(natureOf({7, 4, 2, 1}), ContainsSubstring("wrong places"));
   CHECK_THAT(natureOf({1, NAN, 4, 7}), ContainsSubstring("NaN"));
+}
+
+TEST_CASE("a picture is saved bottom row first, blue first, with padded rows") {
+  const TemporaryFolder folder;
+  const Picture picture{"out", 1, 2, "rgbRGB", "rgbRGB", "rgbRGB"};
+  REQUIRE(writePictures({.cases = {{.pictures = {picture}}}}, folder.path()));
+  const std::string file = readFile(folder.path() / "yours.bmp");
+  CHECK(file.starts_with("BM\x3E"));
+  CHECK(file.substr(54) == std::string("BGR\0bgr\0", 8));
 }
 
 TEST_CASE("a budget's points fall gradually") {
