@@ -20,7 +20,7 @@ def landscape(width: int, height: int) -> Array:
     ]
     for region, colour in layers:
         image[region] = colour
-    return np.clip(image, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(image, 0, 255), np.uint8)
 
 
 def inputs(case: Case) -> Arrays:
