@@ -1,0 +1,257 @@
+// Four passes of eight bits, each of which reads and writes the pairs once. All four histograms are
+// counted beforehand. In a pass, a block sorts its tile in shared memory, so that it writes runs
+// instead of single pairs, and learns where they go by looking back at earlier tiles' counts.
+#include "course.h"
+
+constexpr int kBits = 8;
+constexpr int kDigits = 1 << kBits;
+constexpr int kPasses = 32 / kBits;
+constexpr int kBlock = 512;
+constexpr int kItems = 16;
+constexpr int kBlocksPerSm = 2;
+constexpr int kLead = 64;   // A block prefetches the tile this many after its own.
+constexpr int kWindow = 4;  // Earlier tiles that a look-back reads at a time.
+constexpr int kWarps = kBlock / 32;
+constexpr int kTile = kBlock * kItems;
+static_assert(kBlock >= kDigits, "a thread for each digit");
+
+// A report is a count below 2^30 and one of these flags, or 0 while there is nothing to report.
+constexpr uint32_t kOwnCount = 1u << 30;      // Keys with the digit in this tile.
+constexpr uint32_t kRunningTotal = 1u << 31;  // The place in the output after the last of them.
+constexpr uint32_t kCountMask = kOwnCount - 1;
+
+struct Pairs {
+  uint32_t* keys;
+  uint32_t* values;
+};
+
+// What the blocks tell each other. It starts as zeros.
+struct Board {
+  uint32_t* tilesTaken;  // [kPasses]
+  uint32_t* reports;     // [kPasses][rows][kDigits]. Row t + 1 is tile t's; row 0 seeds the rest.
+  int rows;
+
+  __device__ uint32_t* row(int pass, int index) const {
+    return reports + (size_t(pass) * rows + index) * kDigits;
+  }
+};
+
+struct TileMemory {
+  uint2 sorted[kTile];
+  uint32_t nextSlot[kWarps][kDigits];  // First counts, then places in `sorted`.
+  uint32_t slotToPlace[kDigits];       // What to add to a place in `sorted` for one in the output.
+};
+
+__device__ uint32_t digitOf(uint32_t key, int pass) { return (key >> pass * kBits) % kDigits; }
+
+// Returns the sum of `count` over the lower threads. The whole block calls it, once.
+__device__ uint32_t sumOfLower(uint32_t count) {
+  __shared__ uint32_t ofWarp[kWarps];
+  uint32_t sum = count;
+  for (int reach = 1; reach < 32; reach *= 2) {
+    const uint32_t other = __shfl_up_sync(~0u, sum, reach);
+    sum += threadIdx.x % 32 >= reach ? other : 0;
+  }
+  if (threadIdx.x % 32 == 31) ofWarp[threadIdx.x / 32] = sum;
+  __syncthreads();  // Higher warps read this sum.
+  for (int warp = 0; warp < threadIdx.x / 32; ++warp) sum += ofWarp[warp];
+  return sum - count;
+}
+
+// Adds the histogram of each pass's digits to row 0 of its reports.
+__global__ void __launch_bounds__(kBlock) countDigits(const uint32_t* keys, int n, Board board) {
+  __shared__ uint32_t counts[kPasses * kDigits];
+  for (int i = threadIdx.x; i < kPasses * kDigits; i += kBlock) counts[i] = 0;
+  __syncthreads();  // The counts are clear.
+  for (int first = blockIdx.x * kTile + threadIdx.x; first < n; first += gridDim.x * kTile) {
+    uint32_t loaded[kItems];
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) loaded[i] = keys[min(first + i * kBlock, n - 1)];
+#pragma unroll
+    for (int i = 0; i < kItems; ++i) {
+      if (first + i * kBlock >= n) break;
+      for (int pass = 0; pass < kPasses; ++pass) {
+        atomicAdd(&counts[pass * kDigits + digitOf(loaded[i], pass)], 1);
+      }
+    }
+  }
+  __syncthreads();  // Everyone has counted.
+  for (int i = threadIdx.x; i < kPasses * kDigits; i += kBlock) {
+    if (counts[i] > 0) atomicAdd(&board.row(i / kDigits, 0)[i % kDigits], counts[i]);
+  }
+}
+
+// Turns each histogram into the places where its digits start. One block of kDigits for each pass.
+__global__ void seedReports(Board board) {
+  uint32_t& report = board.row(blockIdx.x, 0)[threadIdx.x];
+  report = kRunningTotal | sumOfLower(report);
+}
+
+// The place in the output of this tile's first key with `digit`. Row 0 always ends the search.
+__device__ uint32_t lookBack(const Board& board, int pass, int tile, int digit) {
+  const volatile uint32_t* column = board.row(pass, 0) + digit;
+  uint32_t place = 0;
+  for (int row = tile;; row -= kWindow) {
+    uint32_t reports[kWindow];
+#pragma unroll
+    for (int i = 0; i < kWindow; ++i) reports[i] = column[max(row - i, 0) * kDigits];
+#pragma unroll
+    for (int i = 0; i < kWindow; ++i) {
+      while (reports[i] == 0) reports[i] = column[(row - i) * kDigits];
+      place += reports[i] & kCountMask;
+      if (reports[i] & kRunningTotal) return place;
+    }
+  }
+}
+
+// The lanes that hold the same digit. A vote on each bit is quicker than __match_any_sync.
+__device__ unsigned peersOf(uint32_t digit) {
+  unsigned peers = ~0u;
+#pragma unroll
+  for (int bit = 0; bit < kBits; ++bit) {
+    const bool set = digit & (1u << bit);
+    peers &= __ballot_sync(~0u, set) ^ (set ? 0u : ~0u);
+  }
+  return peers;
+}
+
+// Gives each lane the next slot for its digit, lower lanes first, which keeps the sort stable.
+__device__ uint32_t takeSlot(uint32_t* nextSlot, uint32_t digit, int lane) {
+  const unsigned peers = peersOf(digit);
+  const int leader = 31 - __clz(peers);
+  const int rank = __popc(peers & ((1u << lane) - 1));
+  uint32_t first = 0;
+  if (lane == leader) first = atomicAdd(&nextSlot[digit], rank + 1);
+  return __shfl_sync(~0u, first, leader) + rank;
+}
+
+// Turns the warps' counts into their first slots. Thread d looks after digit d: it publishes the
+// tile's count, and returns the digit's first slot and that count.
+__device__ uint2 planSlots(TileMemory& memory, volatile uint32_t* ownReports) {
+  const int digit = threadIdx.x;
+  uint32_t count = 0;
+  if (digit < kDigits) {
+    for (int warp = 0; warp < kWarps; ++warp) count += memory.nextSlot[warp][digit];
+    ownReports[digit] = kOwnCount | count;
+  }
+  const uint32_t first = sumOfLower(count);
+  if (digit < kDigits) {
+    uint32_t slot = first;
+    for (int warp = 0; warp < kWarps; ++warp) {
+      const uint32_t ofWarp = memory.nextSlot[warp][digit];
+      memory.nextSlot[warp][digit] = slot;
+      slot += ofWarp;
+    }
+  }
+  return {first, count};
+}
+
+// A thread's elements of a tile, of which `size` exist. Each warp takes a stretch of its own.
+// The padding has the last digit and comes last, so it also sorts last.
+__device__ void loadItems(const uint32_t* tile, int size, uint32_t (&items)[kItems]) {
+  const int first = threadIdx.x / 32 * 32 * kItems + threadIdx.x % 32;
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) items[i] = first + 32 * i < size ? tile[first + 32 * i] : ~0u;
+}
+
+// Brings a tile into the L2 cache. Each thread asks for one line of 32 keys or values.
+__device__ void prefetchTile(Pairs pairs, int n, int tile) {
+  static_assert(2 * kTile / 32 <= kBlock, "a thread for each line");
+  const int offset = threadIdx.x / 2 * 32;
+  if (offset >= min(kTile, n - tile * kTile)) return;
+  const uint32_t* array = threadIdx.x % 2 == 0 ? pairs.keys : pairs.values;
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(array + tile * kTile + offset));
+}
+
+__global__ void __launch_bounds__(kBlock, kBlocksPerSm)
+    sortByDigit(Pairs from, Pairs to, int n, int pass, Board board) {
+  extern __shared__ TileMemory dynamicMemory[];
+  TileMemory& memory = dynamicMemory[0];
+  const int lane = threadIdx.x % 32;
+  uint32_t* nextSlot = memory.nextSlot[threadIdx.x / 32];
+
+  // Tiles are handed out as blocks start, so a block never waits for one that is not running.
+  __shared__ int ticket;
+  if (threadIdx.x == 0) ticket = atomicAdd(&board.tilesTaken[pass], 1);
+  for (int digit = lane; digit < kDigits; digit += 32) nextSlot[digit] = 0;
+  __syncthreads();  // The ticket is there, and the counts are clear.
+  const int tile = ticket;
+  const int size = n - tile * kTile;
+
+  uint32_t keys[kItems], values[kItems];
+  loadItems(from.keys + tile * kTile, size, keys);
+  loadItems(from.values + tile * kTile, size, values);
+  prefetchTile(from, n, tile + kLead);
+#pragma unroll
+  for (const uint32_t key : keys) atomicAdd(&nextSlot[digitOf(key, pass)], 1);
+  __syncthreads();  // Every warp has counted.
+
+  volatile uint32_t* ownReports = board.row(pass, tile + 1);
+  const auto [firstSlot, count] = planSlots(memory, ownReports);
+  __syncthreads();  // Every warp has its first slots.
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) {
+    memory.sorted[takeSlot(nextSlot, digitOf(keys[i], pass), lane)] = {keys[i], values[i]};
+  }
+
+  // As late as possible, when the earlier tiles have most likely reported.
+  if (threadIdx.x < kDigits) {
+    const uint32_t place = lookBack(board, pass, tile, threadIdx.x);
+    ownReports[threadIdx.x] = kRunningTotal | (place + count);
+    memory.slotToPlace[threadIdx.x] = place - firstSlot;
+  }
+  __syncthreads();  // The tile is sorted, and each digit has its place.
+
+#pragma unroll
+  for (int i = 0; i < kItems; ++i) {
+    const int slot = i * kBlock + threadIdx.x;
+    const uint2 pair = memory.sorted[slot];
+    const uint32_t place = slot + memory.slotToPlace[digitOf(pair.x, pass)];
+    if (slot < size) {
+      to.keys[place] = pair.x;
+      to.values[place] = pair.y;
+    }
+  }
+}
+
+// A pool that keeps freed memory for the next call. cudaMalloc and cudaFree can outlast the sort.
+cudaMemPool_t createPool() {
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  CUDA_CHECK(cudaGetDevice(&properties.location.id));
+  cudaMemPool_t pool;
+  CUDA_CHECK(cudaMemPoolCreate(&pool, &properties));
+  uint64_t keep = UINT64_MAX;
+  CUDA_CHECK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
+  return pool;
+}
+
+void sortPairs(uint32_t* keys, uint32_t* values, int n) {
+  static_assert(kPasses % 2 == 0, "an even number of passes ends in the caller's arrays");
+  static const cudaMemPool_t pool = createPool();
+  const int tiles = (n - 1) / kTile + 1;
+  const size_t spareWords = size_t(tiles) * kTile;
+  const size_t reportWords = size_t{kPasses} * (tiles + 1) * kDigits;
+  const size_t boardBytes = (reportWords + kPasses) * sizeof(uint32_t);
+
+  uint32_t* scratch = nullptr;
+  CUDA_CHECK(
+      cudaMallocFromPoolAsync(&scratch, 2 * spareWords * sizeof(uint32_t) + boardBytes, pool, 0));
+  const Pairs sides[2] = {{keys, values}, {scratch, scratch + spareWords}};
+  uint32_t* reports = scratch + 2 * spareWords;
+  const Board board = {reports + reportWords, reports, tiles + 1};
+  CUDA_CHECK(cudaMemsetAsync(reports, 0, boardBytes));
+
+  constexpr int kMaxCountingBlocks = 2048;
+  countDigits<<<min(tiles, kMaxCountingBlocks), kBlock>>>(keys, n, board);
+  seedReports<<<kPasses, kDigits>>>(board);
+  CUDA_CHECK(cudaFuncSetAttribute(sortByDigit, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  sizeof(TileMemory)));
+  for (int pass = 0; pass < kPasses; ++pass) {
+    sortByDigit<<<tiles, kBlock, sizeof(TileMemory)>>>(sides[pass % 2], sides[1 - pass % 2], n,
+                                                       pass, board);
+  }
+  CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaFreeAsync(scratch, 0));
+}
