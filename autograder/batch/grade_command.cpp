@@ -138,8 +138,9 @@ class GradeCommand final : public Subcommand {
     std::fflush(stdout);
     if (pending.empty()) return fingerprint;
 
-    grader.prepare();
     if (slurm_) {
+      // Each node proves itself too. This one may have no GPU, or no way to confine.
+      if (settings.device != "gpu" && !whyCannotConfine()) proveMachineSound(grader);
       gradeThroughSlurm(out_,
                         {lab.course.root, lab.name, settings.device, fingerprint, secrets, pending},
                         slurmOptions_);

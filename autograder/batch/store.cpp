@@ -1,5 +1,6 @@
 #include "autograder/batch/store.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "autograder/report/report.h"
@@ -42,12 +43,17 @@ Json read(const fs::path& file) {
 
 }  // namespace
 
-Record recordOf(const LabResult& result) {
+Record recordOf(const LabResult& result, double maxScore) {
   const LabResult shown = withoutHiddenData(result);
   // A fault's message is for staff, and may quote hidden data.
   Record record{.verdict = {result.status, result.score, result.message}};
   if (!record.isFinal()) return record;
   record.feedback = resultText(result);
+  if (result.maxScore != maxScore) {
+    record.verdict.score = std::round(100 * maxScore * result.score / result.maxScore) / 100;
+    record.feedback += formatted("That counts as {} of {}.\n", pointsText(record.verdict.score),
+                                 pointsText(maxScore));
+  }
   record.json = resultJson(result, Audience::student);
   for (const CaseResult& each : shown.cases) {
     record.cases.push_back({each.name, each.score, each.maxScore,

@@ -35,7 +35,8 @@ struct Record {
   bool isFinal() const { return verdict.status <= Status::unsupported; }
 };
 
-Record recordOf(const LabResult& result);
+// A GPU measures no budgets, so its score is scaled up to `maxScore`, the lab's.
+Record recordOf(const LabResult& result, double maxScore);
 
 // What a regrade keeps to, unless it is told otherwise.
 struct RunSettings {

@@ -4,9 +4,12 @@
 
 #include <cstdio>
 
+#include "autograder/lab/faults.h"
 #include "autograder/lab/skeleton.h"
 #include "autograder/process/resources.h"
+#include "autograder/report/report.h"
 #include "support/files.h"
+#include "support/format.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -56,12 +59,26 @@ void Progress::show(std::size_t before) const {
   }
 }
 
+void proveMachineSound(Grader& grader) {
+  const Lab& lab = grader.lab();
+  const bool hasSolution = std::filesystem::exists(lab.solutionFile());
+  const std::filesystem::path file = hasSolution ? lab.solutionFile() : lab.studentFile();
+  const LabResult result =
+      grader.grade(readCourseText(file) + "\n// Not the untouched skeleton.\n");
+  if (result.status == Status::passed || (!hasSolution && result.status == Status::failed)) return;
+  throw MachineFault(formatted("nobody was graded, because {} itself does not work here:\n{}",
+                               displayPath(file),
+                               resultText(result, {.audience = Audience::staff})));
+}
+
 void gradeSources(Grader& grader, const Store& store, const std::string& fingerprint,
                   const std::vector<std::string>& digests, unsigned jobs) {
+  if (digests.empty()) return;
+  proveMachineSound(grader);
   Progress progress(digests.size());
   forEachInParallel(digests.size(), jobs, [&](std::size_t index) {
     const LabResult result = grader.grade(readFile(store.sources() / digests[index]));
-    store.save(fingerprint, digests[index], recordOf(result));
+    store.save(fingerprint, digests[index], recordOf(result, grader.lab().maxScore()));
     progress.advance();
   });
 }

@@ -35,6 +35,10 @@ class Progress {
   std::size_t done_ = 0;
 };
 
+// Throws unless the solution passes here or, in a tree that has none, the skeleton builds. A broken
+// compiler or driver would otherwise look like a class of zeros.
+void proveMachineSound(Grader& grader);
+
 // Grades the sources with these digests, and stores each result as soon as it has it.
 void gradeSources(Grader& grader, const Store& store, const std::string& fingerprint,
                   const std::vector<std::string>& digests, unsigned jobs);

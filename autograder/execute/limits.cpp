@@ -40,7 +40,7 @@ Limits hostLimits(const Submission& submission, const Case& testCase, Attempt at
           .cpuTime = fromSeconds(attempt.patient ? 2 + 2 * seconds : seconds),
           .memoryBytes = room + 4 * size.bytes,
           .outputBytes = 16 * kMebibyte,
-          .fileBytes = submission.isEmulated() ? 0 : 256 * kMebibyte,
+          .fileBytes = 256 * kMebibyte,
           .processes = 256};
 }
 

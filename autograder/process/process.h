@@ -18,10 +18,8 @@ struct Limits {
   std::chrono::milliseconds cpuTime{0};
   std::uint64_t memoryBytes = 0;  // pages in use, shared ones too; reserved addresses are free
   std::uint64_t outputBytes = 0;  // captured output, both streams
-  // Any one file, and all in a confined child's writable folders. Linux also applies it to the
-  // length of a memfd that the child itself sizes.
-  std::uint64_t fileBytes = 0;
-  unsigned processes = 0;  // threads count too
+  std::uint64_t fileBytes = 0;    // added to a confined child's writable folders
+  unsigned processes = 0;         // threads count too
 };
 
 // All that a confined child may touch, besides the system's programs and libraries. It has no

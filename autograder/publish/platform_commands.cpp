@@ -90,7 +90,7 @@ class AutogradeCommand final : public Subcommand {
     options.jobs = parallelSubmissions();
     Grader grader(lab, options);
     if (submission_.empty()) {
-      grader.prepare();
+      proveMachineSound(grader);
       return 0;
     }
     const PlatformReport report = grade(grader);
@@ -116,7 +116,9 @@ class AutogradeCommand final : public Subcommand {
                               lab.fileName());
       return report;
     }
-    const Record record = recordOf(grader.grade(readFile(sources.path() / choice.file.digest)));
+    const Record record =
+        recordOf(grader.grade(readFile(sources.path() / choice.file.digest)), lab.maxScore());
+    if (record.verdict.status == Status::buildError) proveMachineSound(grader);
     if (record.verdict.status >= Status::unsupported) {
       // Only staff see the log, except on Autolab.
       if (platform_ != "autolab")

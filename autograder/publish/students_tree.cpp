@@ -20,7 +20,7 @@ constexpr std::array kCommonFolders{"mk",          "support", "emulator",      "
                                     "docs",        ".vscode", ".devcontainer", "labs/include",
                                     "data/labdata"};
 constexpr std::array kStaffPages{"docs/instructors.md", "docs/course-toml.md", "docs/sandbox.md",
-                                 "docs/lab-format.md"};
+                                 "docs/lab-format.md", "docs/authors.md"};
 
 bool isWithheld(const fs::path& path) {
   constexpr std::array<std::string_view, 5> kFolders{"tests", "benchmarks", "generated", "pictures",

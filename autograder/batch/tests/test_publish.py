@@ -80,6 +80,15 @@ class PublishTest(unittest.TestCase):
         )
         self.assertEqual(zipfile.ZipFile((student / WORK).with_suffix(".zip")).namelist(), [FILE])
 
+    def test_nobody_is_graded_where_the_solution_fails(self):
+        (self.folder / "class/student-01").mkdir(parents=True)
+        (self.folder / "class/student-01" / FILE).write_text(SOLUTION)
+        with open(self.staff / "solutions" / FOLDER.name / FILE, "a") as solution:
+            solution.write("#include <not-installed.h>\n")
+        arguments = ["grade", self.folder / "class", "--lab", LAB, "--out", self.folder / "out"]
+        self.assertIn("nobody was graded", self.as_staff(*arguments, status=2))
+        self.assertFalse((self.folder / "out/grades.csv").exists())
+
     def test_each_platform_gets_its_format(self):
         self.settle("late.percent_per_day = 10\n")
         box = self.folder / "autograder"

@@ -2,6 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "autograder/batch/store.h"
 #include "autograder/marks/grades.h"
 #include "autograder/marks/mark.h"
 #include "autograder/report/report.h"
@@ -271,6 +272,11 @@ TEST_CASE("a fault is never a zero") {
                            {status, 0, "why"}, course.term(), {});
   CHECK_FALSE(mark.score);
   CHECK(mark.review == std::vector<std::string>{"could not be graded: why"});
+}
+
+TEST_CASE("a GPU's score, which has no budgets, counts as the same share of the lab") {
+  const LabResult result{.status = Status::failed, .score = 45, .maxScore = 90};
+  CHECK(recordOf(result, 100).verdict.score == 50);
 }
 
 TEST_CASE("students' text stays text in a spreadsheet") {

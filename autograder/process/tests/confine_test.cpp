@@ -79,7 +79,8 @@ void checkOtherProcesses(const Course& course) {
 
 // Both changes hold for one thread and its children. Returns false where we may not make them.
 bool hideLandlockAndSharedFolders(const fs::path& programs) {
-  if (::geteuid() != 0 || ::unshare(CLONE_NEWNS) != 0 ||
+  const bool hasOtherUsers = ::chown(ScratchFolder().path().c_str(), 1, 1) == 0;
+  if (!hasOtherUsers || ::unshare(CLONE_NEWNS) != 0 ||
       ::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0)
     return false;
   for (const char* folder :

@@ -83,7 +83,6 @@ TEST_CASE("each limit ends a child with its own reason") {
       Row{"memory", {.memoryBytes = 32 << 20}, "used more than 32 MiB of memory"},
       Row{"memfd", {.memoryBytes = 32 << 20}, "used more than 32 MiB of memory"},
       Row{"reserve", {.memoryBytes = 32 << 20}, "exited with status 0"},
-      Row{"files", {.fileBytes = 4 << 10}, "wrote more than 4 KiB to files"},
       Row{"files", {.fileBytes = 4 << 20}, "wrote more than 4 MiB to files"},
       Row{"nest", {.fileBytes = 64 << 20}, "wrote more than 64 MiB to files"},
       Row{"processes", {.processes = 8}, "started more than 8 processes and threads"},

@@ -42,9 +42,9 @@ void lowerLimit(auto resource, rlim_t value) {
 }
 
 // The warden's own measurements are the limits; these hold between two of them.
+// RLIMIT_FSIZE is not among them, because it would also cap the length of a sparse memfd.
 void setKernelLimits(const Limits& limits) {
   lowerLimit(RLIMIT_CORE, 0);
-  if (limits.fileBytes != 0) lowerLimit(RLIMIT_FSIZE, limits.fileBytes);
   if (limits.processes != 0) {
     constexpr rlim_t kRoomForOthers = 1024;  // this limit counts all of a user's threads
     const rlim_t existing = numberAfter(kernelFile("/proc/loadavg"), "/");

@@ -2,6 +2,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/securebits.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -45,8 +48,25 @@ microseconds cpuTimeOf(pid_t process) {
   return microseconds(ticks * 1'000'000 / ::sysconf(_SC_CLK_TCK));
 }
 
+// In a container even root may look at another user's descriptors only as that user.
+class AsOwnerOf {
+ public:
+  explicit AsOwnerOf(const fs::path& thread) {
+    struct stat owner{};
+    if (::geteuid() != 0 || ::stat(thread.c_str(), &owner) != 0) return;
+    ::prctl(PR_SET_SECUREBITS, SECBIT_NO_SETUID_FIXUP);  // we need every power that the child has
+    ::setfsgid(owner.st_gid);
+    ::setfsuid(owner.st_uid);
+  }
+  ~AsOwnerOf() {
+    ::setfsuid(::geteuid());
+    ::setfsgid(::getegid());
+  }
+};
+
 // Pages written to a memfd or a deleted file show in nobody's resident size until they are mapped.
 std::uint64_t namelessFileBytes(const fs::path& thread, std::set<ino_t>& counted) {
+  const AsOwnerOf owner(thread);
   std::uint64_t bytes = 0;
   for (const int descriptor : numbersIn(thread / "fd")) {
     struct stat file{};

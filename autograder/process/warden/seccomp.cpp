@@ -22,7 +22,7 @@ constexpr std::string_view kHarmless =
     "read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2 dup3 "
     "pipe pipe2 stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 "
     "readlink readlinkat getdents getdents64 getcwd chdir fchdir creat unlink unlinkat rmdir "
-    "rename renameat renameat2 ftruncate fallocate fsync fdatasync fadvise64 flock sendfile "
+    "rename renameat renameat2 ftruncate fsync fdatasync fadvise64 flock sendfile "
     "copy_file_range mmap munmap mprotect mremap madvise msync mincore mlock munlock brk "
     "memfd_create get_mempolicy set_mempolicy mbind membarrier poll ppoll select pselect6 "
     "epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd eventfd2 timerfd_create "
@@ -87,6 +87,8 @@ void allowFiles(Filter& filter, const Confinement& policy) {
   // A folder that its owner cannot list could be neither measured nor removed.
   filter.allow("mkdir", {bitsAre(1, S_IRWXU, S_IRWXU)});
   filter.allow("mkdirat", {bitsAre(2, S_IRWXU, S_IRWXU)});
+  // Giving room back only: taking it is so quick that a disk would fill between measurements.
+  filter.allow("fallocate", {bitsAre(1, FALLOC_FL_PUNCH_HOLE, FALLOC_FL_PUNCH_HOLE)});
   // Not F_SETOWN or F_SETLEASE, which send signals.
   for (const int request : {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK,
                             F_SETLK, F_SETLKW, F_ADD_SEALS, F_GET_SEALS})

@@ -176,7 +176,7 @@ std::optional<Outcome::End> Watch::passedLimit(pid_t child) {
 void Watch::interpret(int status) {
   outcome_.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
   if (outcome_.end != End::exited || WIFEXITED(status)) return;
-  outcome_.end = outcome_.code == SIGXFSZ ? End::fileSize : End::signalled;
+  outcome_.end = End::signalled;
   // A confined child cannot send these two. They come from a scheduler, an administrator, or the
   // kernel when the machine is short of memory, and must not pass for a crash.
   if (command_.confinement && (outcome_.code == SIGKILL || outcome_.code == SIGTERM)) {
