@@ -98,7 +98,7 @@ void Gradebook::readCanvas() {
     const std::string id = row.at(table_.column({"ID"}));
     if (!id.empty()) {
       addStudent(index, id, names);
-    } else if (parsePoints(row.at(column_))) {
+    } else if (squeezed(row.at(0)) == "pointspossible" || parsePoints(row.at(column_))) {
       pointsPossible_ = row.at(column_);
     }
   }

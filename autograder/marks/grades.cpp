@@ -24,8 +24,7 @@ std::vector<std::string> totalCells(const RowsByLab& rows, const std::set<std::s
   double weights = 0;
   bool complete = true;
   for (const std::string& lab : labs) {
-    const GradeRow row =
-        rows.contains(lab) ? rows.at(lab) : GradeRow{.status = std::string(kMissing)};
+    const GradeRow row = rows.contains(lab) ? rows.at(lab) : GradeRow{.status = "unlisted"};
     const double percent = row.score ? 100 * *row.score / row.maxScore : 0;
     cells.push_back(row.score ? pointsText(percent) : row.status);
     if (row.status == kExcused) continue;

@@ -27,7 +27,8 @@ std::vector<std::vector<std::string>> movedScores(const std::vector<GradeRow>& b
                                                   const std::vector<GradeRow>& after);
 
 // Each student's weighted mean, in percent. An excused lab drops out and one that was not sent
-// counts as 0; with an ungraded one there is no total yet.
+// counts as 0; there is no total while one is ungraded, or lists no such student, who may be there
+// under another name.
 std::string totalsCsv(const std::vector<GradeRow>& rows, const Term& term);
 
 }  // namespace gpulab::classroom

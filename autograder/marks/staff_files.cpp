@@ -10,8 +10,8 @@
 namespace gpulab::classroom {
 namespace {
 
-const std::vector<std::string> kOverrideColumns{
-    "student", "lab", "extension", "submitted", "points", "adjust", "excused", "file", "reason"};
+const std::vector<std::string> kEffectColumns{"extension", "submitted", "points",
+                                              "adjust",    "excused",   "file"};
 constexpr std::array kNameColumns{"student", "username",   "login", "email", "email address",
                                   "id",      "student id", "sid",   "name",  "full name"};
 
@@ -24,6 +24,19 @@ void rejectStrayCells(const Table& table, const TableRow& row) {
   for (std::size_t column = table.header().cells.size(); column < row.cells.size(); ++column) {
     if (!row.at(column).empty()) {
       table.fail(row, "this row has more cells than the header; put text with a comma in quotes");
+    }
+  }
+}
+
+void rejectMisspeltColumns(const Table& table) {
+  std::vector<std::string> known = kEffectColumns;
+  known.insert(known.end(), {"student", "lab", "reason"});
+  for (const std::string& title : table.header().cells) {
+    const std::string name = squeezed(title);
+    if (name.empty() || std::ranges::contains(known, name)) continue;
+    // Staff may keep columns of their own, but a misspelt one would be lost on us.
+    if (const std::string meant = suggestion(name, known); !meant.empty()) {
+      table.fail(table.header(), formatted("there is no column `{}`.{}", title, meant));
     }
   }
 }
@@ -86,6 +99,11 @@ Override readOverride(const Table& table, const TableRow& row, const Term& term,
   }
   if (override.student.empty()) throw std::invalid_argument("this row names no student");
   if (override.reason.empty()) throw std::invalid_argument("every override needs a `reason`");
+  const auto isEmpty = [&](const std::string& name) { return cell(name).empty(); };
+  if (std::ranges::all_of(kEffectColumns, isEmpty)) {
+    throw std::invalid_argument("this row changes nothing: fill in one of " +
+                                joined(kEffectColumns, ", "));
+  }
   return override;
 }
 
@@ -121,13 +139,7 @@ std::vector<Override> readOverrides(const std::filesystem::path& file, const Ter
   const Table table(file, "`student` and `reason` columns", [](const TableRow& row) {
     return findColumn(row, {"student"}) && findColumn(row, {"reason"});
   });
-  for (const std::string& title : table.header().cells) {
-    const std::string name = squeezed(title);
-    if (!name.empty() && !std::ranges::contains(kOverrideColumns, name)) {
-      table.fail(table.header(), formatted("there is no column `{}`; they are {}", title,
-                                           joined(kOverrideColumns, ", ")));
-    }
-  }
+  rejectMisspeltColumns(table);
   std::vector<Override> overrides;
   for (const std::size_t index : table.body()) {
     const TableRow& row = table.row(index);

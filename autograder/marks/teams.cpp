@@ -8,6 +8,11 @@ namespace {
 
 using Team = std::vector<Student*>;
 
+// "Red" is also "red." and "RED", but "1.11" is not "11.1".
+std::string keyOf(const std::string& team) {
+  return lowerCase(team.substr(0, team.find_last_not_of(". ") + 1));
+}
+
 // The members whose file may be the team's. An override's choice puts the others aside.
 Team sendersIn(const Team& team) {
   const auto hasOverride = [](const Student* member) {
@@ -68,7 +73,7 @@ void share(const Team& team, const Term& term) {
 void shareWithinTeams(std::vector<Student>& students, const Term& term) {
   std::map<std::string, Team> teams;
   for (Student& student : students) {
-    if (!student.team.empty()) teams[lowerCase(student.team)].push_back(&student);
+    if (!student.team.empty()) teams[keyOf(student.team)].push_back(&student);
   }
   for (const auto& [name, team] : teams) share(team, term);
 }

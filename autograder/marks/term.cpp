@@ -17,10 +17,10 @@ using namespace std::chrono;
 
 constexpr int kCourseFormat = 1;
 
-// For strptime; the first that leaves nothing but an offset is taken. No form has slashes, which
-// put the day first in some countries and the month in others.
-constexpr std::array kDateForms{"%Y-%m-%d", "%A, %d %B %Y", "%A, %B %d, %Y", "%d %B %Y",
-                                "%B %d, %Y"};
+// For strptime; the first that leaves nothing but an offset is taken. None fits 03/04/2030, which
+// is in March in some countries and in April in others.
+constexpr std::array kDateForms{"%Y-%m-%d",      "%Y/%m/%d", "%d.%m.%Y", "%A, %d %B %Y",
+                                "%A, %B %d, %Y", "%d %B %Y", "%B %d, %Y"};
 constexpr std::array kTimeForms{"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M"};
 
 // Moves `text` past the first of `forms` that fits.

@@ -138,6 +138,7 @@ TEST_CASE("a mistake in the overrides is named with its line") {
       {"student-01,,,\"1,000\",why", "no number"},
       {"student-01,,,87,5,why", "more cells than the header"},
       {"student-01,,,5,", "needs a `reason`"},
+      {"student-01,,,,why", "changes nothing"},
       {"student-01,,,5,\"why", "never closed"},
   }));
   Class course;
@@ -168,7 +169,7 @@ TEST_CASE("partners share a mark, and the roster shows who sent nothing") {
   course.send({"e"}, "", "one thing");
   course.send({"f"}, "", "another");
   course.send({"x"});
-  course.roster = "student,team\na,1\nb,1\nc,2\nd,2\ne,3\nf,3\ng,\n";
+  course.roster = "student,team\na,Red\nb,red.\nc,2\nd,2\ne,3\nf,3\ng,\n";
   CHECK(course.marks() == "a=72 b=72 c=80 d=80 e=ambiguous? f=ambiguous? g=missing? x=80?");
   course.overrides = "student,file,extension,reason\nf,mse.cu,,asked them\nb,,1 day,ill\n";
   CHECK(course.marks() == "a=80 b=80 c=80 d=80 e=80 f=80 g=missing? x=80?");
@@ -218,6 +219,12 @@ TEST_CASE("the lab's column is never guessed") {
   course.column = "homework";
   course.marks();
   CHECK(course.gradebook == "Student,ID,Homework (1),Quiz (2)\na,1,80.00,\n'=HYPERLINK(0),2,,\n");
+}
+
+TEST_CASE("a score is never scaled by points that cannot be read") {
+  Class course;
+  course.gradebook = "Student,ID,MSE (1)\nPoints Possible,,2.00E+01\na,1,\n";
+  CHECK_THROWS_WITH(course.marks(), ContainsSubstring("is out of `2.00E+01`"));
 }
 
 TEST_CASE("Moodle's worksheet gives the times, in any language the columns") {
@@ -288,11 +295,13 @@ TEST_CASE("totals are weighted, and wait for what is ungraded") {
   const std::vector<GradeRow> rows{
       {"a", "mse", 80, 100, "failed"},  {"a", "scan", 20, 50, "failed"},
       {"b", "mse", {}, 100, "excused"}, {"b", "scan", 50, 50, "passed"},
-      {"c", "mse", 100, 100, "passed"}, {"d", "mse", {}, 100, "ambiguous"},
+      {"c", "mse", 100, 100, "passed"}, {"c", "scan", {}, 50, "missing"},
+      {"e", "mse", 100, 100, "passed"}, {"d", "mse", {}, 100, "ambiguous"},
       {"d", "scan", 50, 50, "passed"}};
-  CHECK(totalsCsv(rows, Class().term()) ==
-        "student,mse,scan,total\na,80,40,70\nb,excused,100,100\nc,100,missing,75\nd,ambiguous,100,"
-        "\n");
+  CHECK(
+      totalsCsv(rows, Class().term()) ==
+      "student,mse,scan,total\na,80,40,70\nb,excused,100,100\nc,100,missing,75\nd,ambiguous,100,\n"
+      "e,100,unlisted,\n");
 }
 
 }  // namespace

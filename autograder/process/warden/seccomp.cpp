@@ -13,8 +13,9 @@
 #include "autograder/process/warden/confine.h"
 
 // Whatever is not listed fails with ENOSYS, which the C library takes as a cue to use an older
-// call. Left out on purpose: the network, tracing, namespaces, new sessions, links, special files,
-// owners, times and attributes of files, System V IPC and io_uring.
+// call. Left out on purpose: fallocate, which fills a disk at once, the network, tracing,
+// namespaces, new sessions, links, special files, owners, times and attributes of files, System V
+// IPC and io_uring.
 namespace gpulab::process {
 namespace {
 
@@ -87,8 +88,6 @@ void allowFiles(Filter& filter, const Confinement& policy) {
   // A folder that its owner cannot list could be neither measured nor removed.
   filter.allow("mkdir", {bitsAre(1, S_IRWXU, S_IRWXU)});
   filter.allow("mkdirat", {bitsAre(2, S_IRWXU, S_IRWXU)});
-  // Giving room back only: taking it is so quick that a disk would fill between measurements.
-  filter.allow("fallocate", {bitsAre(1, FALLOC_FL_PUNCH_HOLE, FALLOC_FL_PUNCH_HOLE)});
   // Not F_SETOWN or F_SETLEASE, which send signals.
   for (const int request : {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK,
                             F_SETLK, F_SETLKW, F_ADD_SEALS, F_GET_SEALS})
