@@ -3,6 +3,8 @@
 
 #include "autograder/cli/command.h"
 #include "autograder/report/program.h"
+#include "emulator/device/client.h"
+#include "emulator/device/unsupported_code.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -45,7 +47,12 @@ class RunCommand final : public Subcommand {
     const BuildStep build = program.build();
     std::fputs(printable(build.diagnostics).c_str(), stderr);
     std::optional<ProgramRun> run;
-    if (build.succeeded) run = program.run(programArguments_, !noCheck_);
+    if (build.succeeded) {
+      run = program.run(programArguments_, !noCheck_);
+    } else if (const auto finding = device::unsupportedCodeIn(build.diagnostics)) {
+      run.emplace().report.findings = {*finding};
+      run->outcome.code = device::kStoppedByFinding;
+    }
     const int status = run ? printProgramRun(*run, profile_) : kExitFailed;
     if (!jsonFile_.empty()) writeFile(jsonFile_, programJson(build, run ? &*run : nullptr));
     return status;

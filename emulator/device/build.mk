@@ -1,7 +1,7 @@
 # The device process, and the client through which gpulab controls it.
 device_objects = $(patsubst %,$(BUILD)/obj/emulator/device/%.o,$(1))
 
-DEVICE_CLIENT_OBJECTS := $(call device_objects,channel client control ordering report)
+DEVICE_CLIENT_OBJECTS := $(call device_objects,channel client control ordering report unsupported_code)
 DEVICE_JSON_OBJECTS := $(call device_objects,json)
 # What the stand-in libraries share with the device.
 DEVICE_PROTOCOL_OBJECTS := $(call device_objects,channel launch_rules protocol)
@@ -17,4 +17,4 @@ $(DEVICE_PROGRAM): $(call device_objects,server/main control) $(DEVICE_SERVER_OB
 	$(link)
 
 $(BUILD)/tests/emulator-device: private LDLIBS := $(DEVICE_SERVER_LIBS)
-$(BUILD)/tests/emulator-device: $(DEVICE_SERVER_OBJECTS) $(call device_objects,report)
+$(BUILD)/tests/emulator-device: $(DEVICE_SERVER_OBJECTS) $(call device_objects,report unsupported_code)
