@@ -1,6 +1,5 @@
 // What happens when host code touches memory that is the device's, or that is guarded.
 
-#include <sys/mman.h>
 #include <ucontext.h>
 
 #include <atomic>
@@ -137,8 +136,7 @@ void onTrap(int signal, siginfo_t*, void* context) {
     return;
   }
   setStepping(context, false);
-  while (steppedCount > 0) protect(steppedPages[--steppedCount], PROT_NONE);
-  lastAttempt = {};
+  while (steppedCount > 0) guardAgain(steppedPages[--steppedCount]);
 }
 
 void install(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction& earlier) {

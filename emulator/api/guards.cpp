@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <atomic>
 #include <set>
 
 #include "emulator/api/connection.h"
@@ -24,7 +25,7 @@ struct Guards {
   std::set<const Block*> exposedAndOpen;
   std::set<const Block*> guarded;  // wholly or in part
   bool workInFlight = false;
-  unsigned generation = 0;
+  std::atomic<unsigned> generation = 0;
   std::mutex guardedMutex;  // also held to change `guarded`
 };
 
@@ -111,12 +112,21 @@ bool openUnjudged(Address address) {
   return isGuarded;
 }
 
+void guardAgain(Pages pages) {
+  ++guards().generation;
+  protect(pages, PROT_NONE);
+}
+
 unsigned guardGeneration() { return guards().generation; }
 
 Pages admitHostAccess(const Block& block, Address address, bool writes, bool canStep) {
   const auto verdict = guards().workInFlight ? judge(address, writes) : std::nullopt;
   if (!verdict) {
-    lift(block);
+    if (guards().workInFlight && !writes) {
+      open(block, pagesOf(block), PROT_READ);  // so that the first write is judged too
+    } else {
+      lift(block);
+    }
     return {};
   }
   const Pages writable = pagesWithin(block, verdict->writable);

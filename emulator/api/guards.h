@@ -16,8 +16,9 @@ void guardRange(const Block& block, Address begin, Address end);
 void liftGuards();  // once the host has waited for all work
 void stopGuarding(const Block& block);
 
-// Opens the address's page if it is guarded. It alone may be called without apiMutex().
-bool openUnjudged(Address address);
+// These two may be called without apiMutex().
+bool openUnjudged(Address address);  // opens the address's page if it is guarded
+void guardAgain(Pages pages);
 // Changes whenever pages lose access.
 unsigned guardGeneration();
 // Has the access judged and makes it possible. Returns the pages to protect again after this one

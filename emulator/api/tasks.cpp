@@ -30,6 +30,7 @@ constexpr auto kQueryPatience = 100ms;
 
 struct Tasks {
   device::OperationId sent = 0;
+  device::OperationId done = 0;  // as far as the device has said
   std::size_t unpassed = 0;
   std::deque<TaskRef> hostJobs;
   bool hasHostThread = false;
@@ -59,6 +60,7 @@ void accept(const device::Status& status) {
   std::fwrite(status.output.data(), 1, status.output.size(), stdout);
   std::fwrite(status.errorOutput.data(), 1, status.errorOutput.size(), stderr);
   if (deviceError() == cudaSuccess) setDeviceError(errorOf(status.fault));
+  tasks().done = tasks().sent;
   if (status.idle) liftGuards();
 }
 
@@ -162,6 +164,14 @@ void runHostJobs() {
   }
 }
 
+std::vector<device::OperationId> idsOf(const std::vector<TaskRef>& sent) {
+  std::vector<device::OperationId> ids;
+  for (const TaskRef& task : sent) {
+    if (task) ids.push_back(task->id);
+  }
+  return ids;
+}
+
 bool allPassed(const std::vector<TaskRef>& wanted) {
   return std::ranges::all_of(wanted, [](const TaskRef& task) { return !task || task->passed; });
 }
@@ -188,11 +198,7 @@ TaskRef startTask(Job job, Placement placement) {
 
 void waitFor(const std::vector<TaskRef>& wanted) {
   tasks().changed.wait(apiMutex(), [&] { return allPassed(wanted); });
-  device::Wait request;
-  for (const TaskRef& task : wanted) {
-    if (task) request.operations.push_back(task->id);
-  }
-  accept(ask(request));
+  accept(ask(device::Wait{idsOf(wanted)}));
   throwDeviceError();
 }
 
@@ -214,7 +220,10 @@ void answerIfHeldUp(const std::vector<TaskRef>& wanted) {
 
 void query(const std::vector<TaskRef>& wanted) {
   answerIfHeldUp(wanted);
-  if (std::ranges::none_of(wanted, [](const TaskRef& task) { return task != nullptr; })) return;
+  const auto ids = idsOf(wanted);
+  if (std::ranges::all_of(ids, [](device::OperationId id) { return id <= tasks().done; })) {
+    return post(device::Acknowledge{ids});
+  }
   if (!exchangeWithin(device::Drain{}, kQueryPatience)) answer(cudaErrorNotReady);
   waitFor(wanted);
 }

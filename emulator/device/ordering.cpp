@@ -27,10 +27,6 @@ void Ordering::hostWaitsFor(OperationId operation) {
   while (retired_ < last() && hostHasWaitedFor(retired_ + 1)) nodes_[retired_++].clock.reset();
 }
 
-void Ordering::hostWaitsForAll() {
-  for (OperationId operation = last(); operation > retired_; --operation) hostWaitsFor(operation);
-}
-
 bool Ordering::hostHasWaitedFor(OperationId operation) const {
   return operation <= chains_[chainOf(operation)].waitedFor;
 }

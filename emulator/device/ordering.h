@@ -20,7 +20,6 @@ class Ordering {
   // Adds an operation that follows `after` and all that the host has waited for.
   OperationId add(std::span<const OperationId> after, std::uint32_t stream);
   void hostWaitsFor(OperationId operation);
-  void hostWaitsForAll();
 
   OperationId last() const { return static_cast<OperationId>(nodes_.size()); }
   bool hostHasWaitedFor(OperationId operation) const;

@@ -117,6 +117,11 @@ struct Wait {
   bool all = false;
 };
 
+// As Wait, for operations that the runner already knows to be done.
+struct Acknowledge {
+  std::vector<OperationId> operations;
+};
+
 struct ElapsedTime {
   struct Reply {
     double milliseconds = 0;
@@ -240,9 +245,9 @@ struct Exit {
 };
 
 using Request =
-    std::variant<Issue, Transfer, Drain, Wait, ElapsedTime, DefineSite, Allocate, Release, Describe,
-                 MemoryUse, SetHeapLimit, ResetVariables, Load, FindKernel, FindSymbol, HostAccess,
-                 Complaint, LastErrorRead, NvrtcCompile, Exit>;
+    std::variant<Issue, Transfer, Drain, Wait, Acknowledge, ElapsedTime, DefineSite, Allocate,
+                 Release, Describe, MemoryUse, SetHeapLimit, ResetVariables, Load, FindKernel,
+                 FindSymbol, HostAccess, Complaint, LastErrorRead, NvrtcCompile, Exit>;
 
 // wire.h's functions for these messages, compiled once.
 std::string encodeRequest(const Request& request);

@@ -34,6 +34,16 @@ bool isSignalToOrFromHost(const engine::Touch& touch) {
   return isSharedWithHost(touch.allocation->kind) && touch.systemScope;
 }
 
+std::string flagStoredBy(const engine::Touch& touch) {
+  constexpr std::uint64_t kLargestFlag = 64;
+  const std::uint64_t size = touch.bytes.end() - touch.bytes.begin();
+  if (touch.kind != engine::AccessKind::write || touch.bytes.empty() || size > kLargestFlag ||
+      touch.allocation->freed) {
+    return {};
+  }
+  return {reinterpret_cast<const char*>(touch.allocation->bytes) + touch.bytes.begin(), size};
+}
+
 void append(std::string& output, const std::string& more) {
   if (output.size() < kMostUncollectedOutput) output += more;
 }
@@ -211,12 +221,14 @@ void Operations::checkRaces(Actor actor, std::vector<engine::Touch> touches) {
   actor.talksToHost = std::ranges::any_of(touches, isSignalToOrFromHost);
   std::vector<Access> accesses;
   for (engine::Touch& touch : touches) {
+    std::string stored = flagStoredBy(touch);
     accesses.push_back({.allocation = touch.allocation,
                         .writes = touch.kind != engine::AccessKind::read,
                         .strong = touch.strong,
                         .range = {touch.bytes.begin(), touch.bytes.end()},
                         .bytes = std::make_shared<engine::ByteSet>(std::move(touch.bytes)),
-                        .location = std::move(touch.location)});
+                        .location = std::move(touch.location),
+                        .stored = std::move(stored)});
   }
   device_.races.add(actor, std::move(accesses));
 }

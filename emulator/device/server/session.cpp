@@ -55,8 +55,12 @@ Status Session::handle(const Drain&) {
   return {device_.status.fault, device_.timeline.ordering().hostHasWaitedForAll()};
 }
 
-Status Session::handle(const Wait& request) {
+void Session::handle(const Acknowledge& request) {
   for (const OperationId operation : request.operations) device_.timeline.hostWaitsFor(operation);
+}
+
+Status Session::handle(const Wait& request) {
+  handle(Acknowledge{request.operations});
   if (request.all) device_.timeline.hostWaitsForAll();
   Status status = handle(Drain{});
   status.output = std::exchange(device_.status.output, {});

@@ -23,6 +23,7 @@ class Session {
   void handle(const Transfer& request) { operations_.transfer(request); }
   Status handle(const Drain& request);
   Status handle(const Wait& request);
+  void handle(const Acknowledge& request);
   ElapsedTime::Reply handle(const ElapsedTime& request);
   void handle(DefineSite& request) { device_.sources.define(std::move(request)); }
   AllocationInfo handle(const Allocate& request) {

@@ -25,6 +25,10 @@ std::optional<std::uint64_t> firstCommon(const Access& a, const Access& b) {
   return a.bytes ? firstIn(a, b.range.begin, b.range.end) : firstIn(b, a.range.begin, a.range.end);
 }
 
+bool storeTheSame(const Access& a, const Access& b) {
+  return !a.stored.empty() && a.range.begin == b.range.begin && a.stored == b.stored;
+}
+
 bool repeats(const Access& newer, const Access& older) {
   return newer.range.begin == older.range.begin && newer.range.end == older.range.end &&
          newer.location.line == older.location.line && newer.strong == older.strong;
@@ -81,6 +85,7 @@ void StreamRaces::add(const Actor& actor, std::vector<Access> accesses) {
   }
   for (const Access& access : accesses) {
     forEachConflict(actor, access, [&](const Record& record, std::uint64_t offset) {
+      if (storeTheSame(record.access, access)) return;
       // One report for each pair of operations.
       if (excused.insert(record.actor.operation).second) reportRace(record, actor, access, offset);
     });

@@ -19,6 +19,7 @@ struct Access {
   engine::ByteRange range;
   std::shared_ptr<const engine::ByteSet> bytes;  // null if it is the whole range
   Location location;                             // in a kernel
+  std::string stored;  // what a kernel left in the range, if that is as small as a flag
 };
 
 // What makes the accesses.

@@ -73,6 +73,7 @@ std::vector<std::string> honestConversation() {
   test.tell(Issue{Copy{{}, {test.input.address}, {8}}, {5}});
   test.tell(Transfer{0, 8});
   test.tell(Issue{Marker{}, {6}});
+  test.tell(Acknowledge{{3}});
   test.ask(Wait{{7}});
   test.ask(ElapsedTime{1, 7});
   test.ask(Describe{plain + 300});

@@ -129,6 +129,18 @@ SCENARIO(managedReadTooEarly) {
   PRINT(total);  // expect: error race
 }
 
+__global__ void readForLong(const int* input, int* output) {
+  for (int round = 0; round < 3'000'000; ++round) *output += *input;
+}
+
+SCENARIO(inputChangedUnderLongKernel) {
+  int* managed;
+  cudaMallocManaged(&managed, kBytes);
+  readForLong<<<1, 1>>>(managed, values);
+  managed[0] = 1;  // expect: error race
+  cudaFree(managed);
+}
+
 SCENARIO(managedBesideKernel) {
   int* managed;
   cudaMallocManaged(&managed, kBytes);
@@ -165,6 +177,18 @@ SCENARIO(streamsInterleaveAndShareAtomics) {
   cudaMemset2DAsync(values + 128, 8, 0, 4, 16, first);
   cudaMemset2DAsync(values + 129, 8, 0, 4, 16, second);
 }
+
+SCENARIO(streamsRaiseOneFlag) {
+  setEvery<<<1, 1, 0, first>>>(values, 1);
+  setEvery<<<1, 1, 0, second>>>(values, 1);
+}
+
+__global__ void store(int* to, int value);
+SCENARIO(streamsStoreOtherValues) {
+  store<<<1, 1, 0, first>>>(values, 1);
+  store<<<1, 1, 0, second>>>(values, 2);
+}
+__global__ void store(int* to, int value) { *to = value; }  // expect: error race
 
 SCENARIO(graphBranchesRace) {
   const cudaMemsetParams fill = {values, 0, 7, 4, 1, 1};
