@@ -141,23 +141,34 @@ TEST_CASE("a channel refuses a length that no message has") {
   CHECK_THROWS_AS(channel.receive(), ProtocolError);
 }
 
-// One message of the conversation is mutated, and it takes the place of each in turn that is of its
-// kind, so that the rest still reach deep into the device.
+// Most of the conversation stays honest, so that a damaged message meets a device in a real state.
 TEST_CASE("no message crashes the device or changes an input", "[fuzz]") {
   const std::vector<std::string> conversation = honestConversation();
   std::vector<std::string> words;
-  for (const std::uint64_t word : {engine::kDeviceBegin, engine::kDeviceEnd, kStagingOffset,
-                                   kStagingBytes, TestDevice().input.address}) {
+  for (const std::uint64_t word : std::initializer_list<std::uint64_t>{
+           0, 1, 3, 255, 257, ~0U, ~std::uint64_t{0}, std::uint64_t{1} << 63, engine::kDeviceBegin,
+           engine::kDeviceEnd, kStagingOffset, kStagingBytes, TestDevice().input.address}) {
     words.push_back(encode(word));
   }
   std::mt19937 random(1);
+  // Unlike most edits of the mutator's, this one leaves a message that still decodes.
+  const auto withOtherField = [&](std::string message) {
+    const std::size_t at = random() % message.size();
+    const std::size_t size = std::min<std::size_t>(1U << random() % 4, message.size() - at);
+    return message.replace(at, size, words[random() % words.size()], 0, size);
+  };
   fuzz(conversation, words, 1500, [&](std::string_view mutant) {
     TestDevice test;
+    const auto serve = [&](std::string_view message) {
+      if (!test.session.ended()) test.session.serve(message);
+    };
     for (const std::string& honest : conversation) {
-      const bool replaces = mutant.starts_with(honest[0]) && random() % 3 == 0;
-      if (!test.session.ended()) test.session.serve(replaces ? mutant : honest);
+      const auto choice = random() % 40;
+      if (choice == 0) serve(conversation[random() % conversation.size()]);
+      if (choice < 10 && mutant.starts_with(honest[0])) serve(mutant);
+      serve(choice >= 37 ? withOtherField(honest) : honest);
     }
-    if (!test.session.ended()) test.session.serve(mutant);
+    serve(mutant);
     for (const Finding& finding : test.device.report().findings) nameOf(finding.kind);
     REQUIRE(test.inputBytes() == kSecret);
   });
