@@ -41,10 +41,9 @@ Submission::Submission(const Lab& lab, const std::string& source, Target target,
 std::optional<Confinement> Submission::confinement(const fs::path& writable) const {
   if (!secrets_) return std::nullopt;
   const fs::path& root = lab_.course.root;
-  Confinement confinement{
-      .execute = toolchain().folders(),
-      .write = {writable},
-      .secrets = {root / "solutions", root / "data", root / ".git", cacheFolder()}};
+  Confinement confinement{.execute = toolchain().folders(),
+                          .write = {writable},
+                          .secrets = {root, root / "solutions", root / "data", cacheFolder()}};
   confinement.secrets.insert(confinement.secrets.end(), secrets_->begin(), secrets_->end());
   for (const char* part : {"lib", "libexec", "include"}) {
     if (fs::exists(buildFolder() / part)) confinement.execute.push_back(buildFolder() / part);

@@ -15,5 +15,4 @@ fi
 make -C course JOBS="${JOBS:-1}" all $(compgen -G 'course/labs/*/*.cl' >/dev/null && echo opencl)
 GPULAB_COURSE=course course/build/bin/gpulab autograde "$(cat lab)"
 
-# These hold even where there is neither Landlock nor an access control list.
-chmod -R o-rwx course/solutions course/data
+chmod -R o-rwx course/solutions
