@@ -8,6 +8,7 @@
 #include <cwchar>
 #include <filesystem>
 #include <numeric>
+#include <utility>
 
 #include "support/format.h"
 

@@ -1,6 +1,9 @@
 // The command line. CLI11 is slow to compile, so no other file includes it.
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <deque>
 
 #include "autograder/cli/command.h"
 #include "autograder/lab/faults.h"

@@ -8,7 +8,7 @@ namespace gpulab {
 
 std::string Values::text(std::size_t index) const {
   return visitElement(element, [&](auto value) {
-    std::memcpy(&value, bytesAt(index).data(), sizeof value);
+    std::memcpy(&value, &bytes[index * sizeof value], sizeof value);
     if constexpr (std::is_same_v<decltype(value), _Float16>) {
       return formatted("{:.5}", static_cast<float>(value));
     } else {

@@ -1,6 +1,7 @@
 #include "autograder/execute/execution.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "autograder/execute/call_sheet.h"

@@ -131,6 +131,7 @@ BuildStep Program::build() {
   }
   if (step.succeeded) {
     std::vector<std::string> inputs;
+    inputs.reserve(units_.size());
     for (const fs::path& unit : units_) inputs.push_back(objectOf(unit));
     if (std::ranges::any_of(compiler_.flags, isDeviceLinkFlag)) {
       const fs::path object = scratch_.path() / "device-link.o";

@@ -1,6 +1,7 @@
 #include "autograder/judge/answers.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/format.h"
 

@@ -106,9 +106,10 @@ void checkScalars(const TomlValue& table, const Entry& entry, const Case& testCa
 std::string nameOf(const TomlValue& pattern, const Case& testCase) {
   std::string name = pattern.text();
   for (const auto& [key, value] : testCase.numbers) {
-    name = replaced(name, '{' + key + '}', numberText(value));
+    name = replaced(name, formatted("{{{}}}", key), numberText(value));
   }
-  for (const auto& [key, value] : testCase.texts) name = replaced(name, '{' + key + '}', value);
+  for (const auto& [key, value] : testCase.texts)
+    name = replaced(name, formatted("{{{}}}", key), value);
   return checkedWord(name, pattern);
 }
 

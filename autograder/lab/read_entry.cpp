@@ -100,7 +100,7 @@ Tolerance readTolerance(const TomlValue& value) {
   return {term("absolute"), term("relative"), term("magnitude"), term("epsilons")};
 }
 
-const std::string& checkedWord(const std::string& word, const TomlValue& source) {
+std::string checkedWord(std::string word, const TomlValue& source) {
   const bool plain = std::ranges::all_of(word, [](char character) {
     return isNameCharacter(character) || std::string_view(".+-").contains(character);
   });

@@ -11,7 +11,7 @@ Expression readExpression(const TomlValue& value);
 std::optional<Expression> readExpressionAt(const TomlValue& table, std::string_view key);
 Tolerance readTolerance(const TomlValue& value);
 // A text that is safe as a file name and in a command.
-const std::string& checkedWord(const std::string& word, const TomlValue& source);
+std::string checkedWord(std::string word, const TomlValue& source);
 
 Entry readEntry(const TomlValue& table);
 // Appends the [[case]] tables of `file` to the lab, whose entries are read.

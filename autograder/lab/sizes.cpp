@@ -15,7 +15,7 @@ constexpr double kMostElements = 0x1p34;
 
 std::uint64_t wholeNumber(const Expression& expression, const Case& testCase) {
   const double value = expression.evaluate(testCase.numbers);
-  if (!(value >= 0 && value <= kMostElements && value == std::floor(value))) {
+  if (value < 0 || value > kMostElements || value != std::floor(value)) {
     throw CourseFault(expression.place(), formatted("in case {}, `{}` is {}, which is no size",
                                                     testCase.name, expression.text(), value));
   }

@@ -1,6 +1,7 @@
 // A lab's result for a terminal. It leads with the one thing to fix.
 
 #include <algorithm>
+#include <cmath>
 
 #include "autograder/lab/sizes.h"
 #include "autograder/report/findings.h"
@@ -108,8 +109,9 @@ class ResultWriter {
     add(style_.bad(title + '.') + '\n');
     const bool byFinding = failure.outcome == CaseResult::Outcome::finding ||
                            failure.outcome == CaseResult::Outcome::unsupported;
-    const bool byMismatch = failure.outcome == CaseResult::Outcome::wrongAnswer;
-    if (!byFinding && !(byMismatch && !failure.mismatches.empty())) {
+    const bool byMismatch =
+        failure.outcome == CaseResult::Outcome::wrongAnswer && !failure.mismatches.empty();
+    if (!byFinding && !byMismatch) {
       add(wrapped(printable(failure.reason), "  "));
     }
     writeFindings(failure);

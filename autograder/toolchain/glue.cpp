@@ -50,7 +50,7 @@ std::string signatureOf(const Lab& lab, const Entry& entry, Callee callee) {
   std::vector<std::string> parts;
   if (takesContext(lab, callee)) parts.emplace_back("const OpenCl& cl");
   for (const auto& [type, name] : parametersOf(lab, entry, callee))
-    parts.push_back(type + ' ' + name);
+    parts.push_back(formatted("{} {}", type, name));
   return formatted("void {}({})", entry.name, joined(parts, ", "));
 }
 
