@@ -48,7 +48,8 @@ $(BUILD)/obj/autograder/runner/opencl.o: private CPPFLAGS += -isystem $(BUILD)/i
 TIDY_NEEDS += $(OPENCL_HEADER)
 TIDY_FLAGS += -isystem $(BUILD)/include/opencl -Ilabs/include
 
-.PHONY: opencl
+.PHONY: opencl pocl
+pocl: $(OPENCL_READY)
 opencl: $(RUNNERS)/opencl.o
 
 # The students' commands. The shell reads their settings from the environment, whatever they hold.

@@ -6,6 +6,10 @@ TOOLCHAIN ?= $(or $(realpath .toolchain),$(CURDIR)/.toolchain)
 else
 TOOLCHAIN ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gpulab/toolchain
 endif
+ifneq ($(words $(TOOLCHAIN))$(filter /%,$(TOOLCHAIN)),1$(TOOLCHAIN))
+$(error the compilers cannot live in `$(TOOLCHAIN)`. Name an absolute path without spaces: \
+  TOOLCHAIN for make, GPULAB_TOOLCHAIN for an installed gpulab)
+endif
 
 # $(call environment,NAME,FILE,PREFIX) defines $(NAME_READY), a target that installs FILE's packages.
 # The stamp is named after the file's content, so a fresh checkout's dates reinstall nothing.
@@ -17,6 +21,8 @@ $$($(1)_READY):
 endef
 
 $(eval $(call environment,TOOLCHAIN,environment.yml,$(TOOLCHAIN)))
+.PHONY: toolchain
+toolchain: $(TOOLCHAIN_READY)
 
 MACHINE := $(shell uname -m)
 CXX := $(TOOLCHAIN)/bin/g++

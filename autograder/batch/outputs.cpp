@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "autograder/batch/junit.h"
+#include "autograder/html/page.h"
 #include "autograder/lab/digest.h"
 #include "autograder/lab/skeleton.h"
 #include "autograder/marks/grades.h"
@@ -20,9 +21,10 @@ namespace fs = std::filesystem;
 using Lines = std::vector<std::vector<std::string>>;
 
 // grades.csv goes last: once it is there, so is the rest.
-constexpr std::array kOutputs{
-    "feedback",    "similarity",           "results.json",         "junit.xml", "review.csv",
-    "changes.csv", "gradebook-filled.csv", "gradebook-filled.xls", "grades.csv"};
+constexpr std::array kOutputs{"feedback",   "similarity",           "results.json",
+                              "junit.xml",  "review.csv",           "changes.csv",
+                              "class.html", "gradebook-filled.csv", "gradebook-filled.xls",
+                              "grades.csv"};
 constexpr std::size_t kLinesShown = 15;
 
 // A label that cannot be a file's name as it is gets a digest, to stay unique.
@@ -96,6 +98,7 @@ class OutputWriter {
     json_ << (grades_.empty() ? "\n" : ",\n") << studentJson(student, mark, found);
     junit_ << junitSuite(student, mark, found);
     writeFeedback(student, mark, found);
+    writePage(student, mark, found);
     if (record && student.sentBy == student.label) {
       writeFile(draft_ / "similarity/submissions" / fileNameOf(student.label) / lab_.fileName(),
                 replaced(decodeText(readFile(store_.sources() / digest)), "\r\n", "\n"));
@@ -117,6 +120,10 @@ class OutputWriter {
     }
     if (graded_.gradebook != nullptr)
       writeFile(draft_ / gradebookName(), graded_.gradebook->bytes());
+    writeFile(draft_ / "class.html",
+              reportPage({{"lab", formatted(R"({{"name": "{}", "max_score": {}}})", lab_.name,
+                                            lab_.maxScore())},
+                          {"students", '[' + joined(overview_, ",\n") + ']'}}));
     writeFile(draft_ / "review.csv", csvOf({"student", "status", "note"}, review_));
     writeFile(draft_ / "grades.csv", gradesCsv(grades_));
 
@@ -164,6 +171,15 @@ class OutputWriter {
       text += inertText(student.choice.note) + '\n';
     }
     writeFile(draft_ / "feedback" / (fileNameOf(student.label) + ".txt"), text);
+  }
+
+  void writePage(const Student& student, const Mark& mark, const Record* record) {
+    const std::string name = fileNameOf(student.label) + ".html";
+    writeFile(draft_ / "feedback" / name,
+              reportPage({{"mark", markJson(student, mark, lab_.name, lab_.maxScore())},
+                          {"result", record != nullptr ? record->json : ""},
+                          {"exhibits", record != nullptr ? record->exhibits : ""}}));
+    overview_.push_back(overviewJson(student, mark, record, name));
   }
 
   void keepEditedGrades(const fs::path& lastGrades) {
@@ -215,7 +231,8 @@ class OutputWriter {
     }
     text += listed("To review (review.csv):", notes) +
             listed("Scores that moved (changes.csv):", changes);
-    text += formatted("\nWrote {}, with feedback/ beside it.\n", displayPath(out_ / "grades.csv"));
+    text += formatted("\nWrote {}, with class.html and feedback/ beside it.\n",
+                      displayPath(out_ / "grades.csv"));
     if (graded_.gradebook != nullptr) {
       text += formatted("Upload {}: its column `{}` is filled in.\n",
                         displayPath(out_ / gradebookName()),
@@ -233,6 +250,7 @@ class OutputWriter {
   std::ofstream junit_;
   std::vector<GradeRow> grades_;
   std::vector<Receipt> receipts_;
+  std::vector<std::string> overview_;
   Lines review_;
   ClassSummary summary_;
 };

@@ -13,8 +13,9 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, status, score, message)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record::Case, name, score, maxScore, skipped, failure)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, verdict, feedback, json, cases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record::Case, name, score, maxScore, skipped, failure, hidden)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mistake, kind, message, line, code)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, verdict, feedback, json, exhibits, cases, mistakes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSettings, lab, seed, device, roster, overrides, gradebook,
                                    column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, course, lab, device, fingerprint, secrets, digests)
@@ -27,6 +28,8 @@ constexpr int kFormat = 1;
 std::string textOf(const Json& json) {
   return json.dump(1, ' ', false, Json::error_handler_t::replace);
 }
+
+Json scoreJson(const Mark& mark) { return mark.score ? Json(*mark.score) : Json(); }
 
 void write(const fs::path& file, const Json& content) {
   writeFile(file, textOf({{"format", kFormat}, {"content", content}}));
@@ -55,10 +58,12 @@ Record recordOf(const LabResult& result, double maxScore) {
                                  pointsText(maxScore));
   }
   record.json = resultJson(result, Audience::student);
+  record.exhibits = exhibitsJson(shown);
+  record.mistakes = mistakesOf(shown);
   for (const CaseResult& each : shown.cases) {
     record.cases.push_back({each.name, each.score, each.maxScore,
                             each.outcome == CaseResult::Outcome::skipped,
-                            each.passed() ? "" : caseSummary(each)});
+                            each.passed() ? "" : caseSummary(each), each.hidden});
   }
   return record;
 }
@@ -105,7 +110,7 @@ std::string studentJson(const Student& student, const Mark& mark, const Record* 
   const bool hasResult = record != nullptr && !record->json.empty();
   return textOf({{"student", student.label},
                  {"status", mark.status},
-                 {"score", mark.score ? Json(*mark.score) : Json()},
+                 {"score", scoreJson(mark)},
                  {"sent_by", student.sentBy},
                  {"file", student.choice.file.path},
                  {"sha256", student.choice.file.digest},
@@ -115,6 +120,37 @@ std::string studentJson(const Student& student, const Mark& mark, const Record* 
                  {"override_reason", student.override.reason},
                  {"review", mark.review},
                  {"result", hasResult ? Json::parse(record->json) : Json()}});
+}
+
+std::string markJson(const Student& student, const Mark& mark, const std::string& lab,
+                     double maxScore) {
+  std::vector<std::string> notes = mark.adjustments;
+  if (student.choice.file.digest.empty()) notes.push_back(student.choice.note);
+  return textOf({{"student", student.label},
+                 {"lab", lab},
+                 {"status", mark.status},
+                 {"score", scoreJson(mark)},
+                 {"max_score", maxScore},
+                 {"notes", notes}});
+}
+
+std::string overviewJson(const Student& student, const Mark& mark, const Record* record,
+                         const std::string& page) {
+  Json cases = Json::array();
+  if (record != nullptr) {
+    for (const Record::Case& each : record->cases) {
+      cases.push_back({{"name", each.name}, {"hidden", each.hidden}, {"passed", each.passed()}});
+    }
+  }
+  return Json{{"student", student.label},
+              {"page", page},
+              {"status", mark.status},
+              {"score", scoreJson(mark)},
+              {"days_late", mark.lateness.days},
+              {"review", mark.review},
+              {"cases", cases},
+              {"mistakes", record != nullptr ? Json(record->mistakes) : Json::array()}}
+      .dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace gpulab::classroom

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "autograder/batch/mistakes.h"
 #include "autograder/judge/result.h"
 #include "autograder/marks/mark.h"
 
@@ -22,6 +23,7 @@ struct Record {
     double maxScore = 0;
     bool skipped = false;
     std::string failure;
+    bool hidden = false;
 
     bool passed() const { return failure.empty(); }
   };
@@ -29,7 +31,9 @@ struct Record {
   Verdict verdict;
   std::string feedback;
   std::string json;
+  std::string exhibits;
   std::vector<Case> cases;
+  std::vector<Mistake> mistakes;
 
   // A fault of the course or the machine is tried again.
   bool isFinal() const { return verdict.status <= Status::unsupported; }
@@ -93,5 +97,11 @@ class Store {
 
 // One student's entry in results.json. `record` may be null.
 std::string studentJson(const Student& student, const Mark& mark, const Record* record);
+// The head of a student's own page, with nothing that is meant for staff.
+std::string markJson(const Student& student, const Mark& mark, const std::string& lab,
+                     double maxScore);
+// One student's entry in the class's page, which links to `page`. `record` may be null.
+std::string overviewJson(const Student& student, const Mark& mark, const Record* record,
+                         const std::string& page);
 
 }  // namespace gpulab::classroom

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "autograder/cli/command.h"
+#include "autograder/html/page.h"
 #include "autograder/report/program.h"
 #include "emulator/device/client.h"
 #include "emulator/device/unsupported_code.h"
@@ -30,10 +31,13 @@ class RunCommand final : public Subcommand {
     arguments.flag("--profile", profile_, "Print each kernel's counters and costliest lines");
     arguments.flag("--no-check", noCheck_, "Look for no races, uninitialised data or leaks");
     arguments.option("--json", jsonFile_, "Write the findings and counters to this file");
+    arguments.option("--report", reportFile_,
+                     "Write the source, findings and costs to this .html file");
     arguments.passThrough(programArguments_);
   }
 
   int run() override {
+    checkReportName(reportFile_);
     Words compileFlags{"--extended-lambda", "--expt-relaxed-constexpr"};
     addEach(compileFlags, "-I", includeFolders_);
     addEach(compileFlags, "-D", macros_);
@@ -55,10 +59,19 @@ class RunCommand final : public Subcommand {
     }
     const int status = run ? printProgramRun(*run, profile_) : kExitFailed;
     if (!jsonFile_.empty()) writeFile(jsonFile_, programJson(build, run ? &*run : nullptr));
+    if (!reportFile_.empty()) writeReport(build, run ? &*run : nullptr);
     return status;
   }
 
  private:
+  void writeReport(const BuildStep& build, const ProgramRun* run) const {
+    Sources sources = run != nullptr ? sourcesOf(run->report) : Sources();
+    for (const std::string& file : files_) sources[file] = decodeText(readFile(file));
+    const PageParts parts{{"program", programJson(build, run)},
+                          {"exhibits", exhibitsJson(sources)}};
+    std::fputs(writeReportPage(reportFile_, parts).c_str(), stderr);
+  }
+
   Words files_;
   Words includeFolders_;
   Words macros_;
@@ -69,6 +82,7 @@ class RunCommand final : public Subcommand {
   bool profile_ = false;
   bool noCheck_ = false;
   std::string jsonFile_;
+  std::string reportFile_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "autograder/cli/command.h"
 #include "autograder/cli/progress.h"
 #include "autograder/cli/student.h"
+#include "autograder/html/page.h"
 #include "autograder/lab/mutants.h"
 #include "autograder/lab/skeleton.h"
 #include "autograder/report/picture.h"
@@ -35,6 +36,7 @@ class TestCommand final : public Subcommand {
     arguments.choice("--device", device_, {"auto", "emulator", "gpu"},
                      "auto scores on the emulator, and adds times if there is a GPU");
     arguments.option("--json", jsonFile_, "Write the result to this file");
+    arguments.option("--report", reportFile_, "Write it, with pictures, to this .html file");
     arguments.option("--from", folder_, "Take the student's file from this folder");
     arguments.option("--file", file_, "Test this file, whatever its name");
     arguments.flag("--hidden", options_.hidden, "For staff: run and show the hidden cases too");
@@ -43,6 +45,7 @@ class TestCommand final : public Subcommand {
   }
 
   int run() override {
+    checkReportName(reportFile_);
     course_ = findCourse();
     options_.device = device_ == "gpu"    ? DeviceChoice::gpu
                       : device_ == "auto" ? DeviceChoice::automatic
@@ -54,7 +57,9 @@ class TestCommand final : public Subcommand {
     }
     labName_ = labNameOrCurrent(course_, labName_);
     if (!labName_.empty()) return watch_ ? watch() : testOne();
-    if (watch_ || !file_.empty() || !mutant_.empty() || !options_.onlyCases.empty()) chosenLab({});
+    if (watch_ || !reportFile_.empty() || !file_.empty() || !mutant_.empty() ||
+        !options_.onlyCases.empty())
+      chosenLab({});
     return testAll();
   }
 
@@ -152,6 +157,10 @@ class TestCommand final : public Subcommand {
     show(resultText(result, {Audience::staff, style_.color, everyCase_, rerunCommand(result.lab)}));
     showNextStep(result);
     if (!jsonFile_.empty()) writeFile(jsonFile_, resultJson(result, Audience::staff));
+    if (!reportFile_.empty()) {
+      show(writeReportPage(reportFile_, {{"result", resultJson(result, Audience::staff)},
+                                         {"exhibits", exhibitsJson(result)}}));
+    }
     return exitStatusOf(result);
   }
 
@@ -191,6 +200,7 @@ class TestCommand final : public Subcommand {
   std::string labName_;
   std::string device_ = "auto";
   std::string jsonFile_;
+  std::string reportFile_;
   std::string folder_;
   std::string file_;
   std::string mutant_;

@@ -8,6 +8,7 @@
 
 #include "autograder/handouts/handout.h"
 #include "autograder/handouts/markdown.h"
+#include "autograder/html/page.h"
 #include "autograder/report/report.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -45,7 +46,7 @@ class Site {
   Site(const Course& course, fs::path folder)
       : title_(course.title), sources_(course.root / "handouts"), folder_(std::move(folder)) {
     for (const std::string& name : course.labFolders) labs_.push_back(loadLab(course, name));
-    files_["style.css"] = readCourseText(sources_ / "style.css");
+    files_["style.css"] = pageAsset("theme.css") + readCourseText(sources_ / "style.css");
     addIndex();
     for (std::size_t i = 0; i < labs_.size(); ++i) addHandout(i);
   }

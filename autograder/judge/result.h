@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emulator/device/report.h"
 #include "emulator/results/counters.h"
 #include "emulator/results/finding.h"
 
@@ -132,7 +133,10 @@ struct LabResult {
   std::string gpu;                   // its name, if one was used
   std::vector<CaseResult> gpuCases;  // with their times and the large cases, as advice
   std::string gpuProblem;            // why there are none
-  std::vector<LineProfile> lines;    // of the largest public case that ran
+
+  std::string profiledCase;  // the largest public one that ran, which the next two describe
+  std::vector<LineProfile> lines;
+  std::vector<device::Operation> timeline;
 
   std::string device;  // the one that gave the score
   std::string compiler;

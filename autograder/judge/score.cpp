@@ -43,7 +43,11 @@ void scoreCases(const Lab& lab, const std::vector<CaseRun>& runs, LabResult& res
     each.maxScore = lab.casePoints * run.testCase->weight / weights;
     each.score = each.passed() ? each.maxScore : 0;
     result.score += each.score;
-    if (!each.hidden && !run.report.lines.empty()) result.lines = run.report.lines;
+    if (!each.hidden && !run.report.lines.empty()) {
+      result.profiledCase = each.name;
+      result.lines = run.report.lines;
+      result.timeline = run.report.timeline;
+    }
     if (!each.hidden)
       result.runTimeSources.insert(run.report.runTimeSources.begin(),
                                    run.report.runTimeSources.end());

@@ -88,6 +88,11 @@ std::string secretSeed(const Course& course) {
   const char* chosen = std::getenv("GPULAB_SEED");
   if (chosen != nullptr && !trimmed(chosen).empty()) return std::string(trimmed(chosen));
   const fs::path file = secretSeedFile(course);
+  if (!fs::exists(file.parent_path())) {
+    throw CourseFault({course.file()},
+                      "this is the students' copy of the course, with no hidden cases. Go to the "
+                      "staff's, or set GPULAB_COURSE.");
+  }
   if (!fs::exists(file)) {
     const FileLock lock(file.parent_path() / "generated/seed.lock");
     if (!fs::exists(file)) writeNewSeed(file);

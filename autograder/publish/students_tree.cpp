@@ -13,9 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kCommonFiles{"Makefile",   "course.toml",   "environment.yml", "README.md",
-                                  "LICENSE",    ".gitignore",    ".clang-format",   ".clangd",
-                                  "Dockerfile", ".dockerignore", "labs/lab.mk"};
+constexpr std::array kCommonFiles{"Makefile", "course.toml", "environment.yml", "README.md",
+                                  "LICENSE",  ".gitignore",  ".gitattributes",  ".clang-format",
+                                  ".clangd",  "Dockerfile",  ".dockerignore",   "labs/lab.mk"};
 constexpr std::array kCommonFolders{"mk",          "support", "emulator",      "autograder",
                                     "docs",        ".vscode", ".devcontainer", "labs/include",
                                     "data/labdata"};

@@ -1,8 +1,12 @@
 // Every JSON report, in one file because the library is slow to compile.
 
+#include <openssl/evp.h>
+
 #include <nlohmann/json.hpp>
 
 #include "autograder/report/compile_commands.h"
+#include "autograder/report/picture.h"
+#include "autograder/report/profile.h"
 #include "autograder/report/program.h"
 #include "autograder/report/report.h"
 #include "autograder/toolchain/toolchain.h"
@@ -70,6 +74,12 @@ Json ruleJson(const BrokenRule& rule) {
           {"penalty", rule.penalty},   {"locations", rule.lines}};
 }
 
+Json lineJson(const LineProfile& line) {
+  Json json = line;
+  json["cost"] = costOf(&line);
+  return json;
+}
+
 Json labJson(const LabResult& result) {
   FindingLog findings;
   for (const CaseResult& each : result.cases) {
@@ -95,10 +105,41 @@ Json labJson(const LabResult& result) {
           {"gpu", result.gpu},
           {"gpu_problem", result.gpuProblem},
           {"gpu_cases", listOf(result.gpuCases, caseJson)},
-          {"lines", result.lines}};
+          {"profiled_case", result.profiledCase},
+          {"lines", listOf(result.lines, lineJson)},
+          {"timeline", device::timelineJson(result.timeline)}};
+}
+
+std::string base64(const std::string& bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+Json pictureJson(const Picture& picture) {
+  return {{"output", picture.output},
+          {"width", picture.width},
+          {"height", picture.height},
+          {"got", base64(picture.got)},
+          {"expected", base64(picture.expected)},
+          {"difference", base64(picture.difference)}};
 }
 
 }  // namespace
+
+std::string exhibitsJson(const LabResult& result) {
+  Json json{{"sources", result.runTimeSources}};
+  json["sources"][result.file] = result.source;
+  const Picture* picture = pictureToShow(result);
+  if (picture != nullptr && picture->difference.contains('\xFF')) {
+    json["picture"] = pictureJson(*picture);
+  }
+  return textOf(json);
+}
+
+std::string exhibitsJson(const Sources& sources) { return textOf({{"sources", sources}}); }
 
 std::string resultJson(const LabResult& result, Audience audience) {
   return textOf(labJson(audience == Audience::staff ? result : withoutHiddenData(result)));
@@ -127,6 +168,7 @@ std::string programJson(const BuildStep& build, const ProgramRun* run) {
     json[run->outcome.end == Outcome::End::exited ? "exit_status" : "signal"] = run->outcome.code;
   }
   json.update(Json(run != nullptr ? run->report : device::Report{}));
+  if (run != nullptr) json["lines"] = listOf(run->report.lines, lineJson);
   return textOf(json);
 }
 

@@ -13,20 +13,6 @@ namespace {
 constexpr std::uint64_t kColumns = 26;
 constexpr std::uint64_t kRows = 18;  // of pixels, two to a line
 
-// The largest that is wrong, or else the largest: a mistake has no shape in a few pixels.
-const Picture* pictureToShow(const LabResult& result) {
-  const Picture* chosen = nullptr;
-  std::pair<bool, std::size_t> best;
-  for (const CaseResult& each : result.cases) {
-    if (each.hidden || each.pictures.empty()) continue;
-    const std::pair rank(!each.passed(), each.pictures.front().got.size());
-    if (rank < best) continue;
-    chosen = each.pictures.data();
-    best = rank;
-  }
-  return chosen;
-}
-
 // The brightest value of each channel in a square, so that one wrong pixel still shows.
 std::string colorOf(const Picture& picture, const std::string& pixels, std::uint64_t top,
                     std::uint64_t left, std::uint64_t side) {
@@ -69,6 +55,20 @@ std::string bitmapOf(const Picture& picture, const std::string& pixels) {
 }
 
 }  // namespace
+
+// The largest that is wrong, or else the largest: a mistake has no shape in a few pixels.
+const Picture* pictureToShow(const LabResult& result) {
+  const Picture* chosen = nullptr;
+  std::pair<bool, std::size_t> best;
+  for (const CaseResult& each : result.cases) {
+    if (each.hidden || each.pictures.empty()) continue;
+    const std::pair rank(!each.passed(), each.pictures.front().got.size());
+    if (rank < best) continue;
+    chosen = each.pictures.data();
+    best = rank;
+  }
+  return chosen;
+}
 
 std::string pictureText(const LabResult& result) {
   const Picture* picture = pictureToShow(result);

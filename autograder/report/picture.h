@@ -9,6 +9,8 @@
 
 namespace gpulab {
 
+// Null if there is none.
+const Picture* pictureToShow(const LabResult& result);
 // The output, the expected one and their difference side by side, in a terminal's colours.
 std::string pictureText(const LabResult& result);
 // The same as BMP files. Returns whether there were any.

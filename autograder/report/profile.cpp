@@ -74,13 +74,6 @@ std::string countersText(const LaunchProfile& kernel) {
   return text;
 }
 
-// An instruction, a sector, a conflict and a wait for an atomic are taken to cost about the same.
-std::uint64_t costOf(const LineProfile* line) {
-  const Counters& count = line->counters;
-  return count[warpInstructions] + count[globalLoadSectors] + count[globalStoreSectors] +
-         count[bankConflicts] + count[atomicConflicts];
-}
-
 std::vector<Location> costliestLines(const KernelTotal& kernel,
                                      const std::vector<LineProfile>& all) {
   std::vector<const LineProfile*> lines;
@@ -106,6 +99,12 @@ std::vector<Location> costliestLines(const KernelTotal& kernel,
 }
 
 }  // namespace
+
+std::uint64_t costOf(const LineProfile* line) {
+  const Counters& count = line->counters;
+  return count[warpInstructions] + count[globalLoadSectors] + count[globalStoreSectors] +
+         count[bankConflicts] + count[atomicConflicts];
+}
 
 std::string profileText(const device::Report& report, const Sources& sources, Style style) {
   std::string text;

@@ -10,7 +10,6 @@
 #include "support/text.h"
 
 namespace gpulab {
-namespace {
 
 // The program is the user's own, so any file that it names may be quoted.
 Sources sourcesOf(const device::Report& report) {
@@ -25,8 +24,6 @@ Sources sourcesOf(const device::Report& report) {
   for (const LineProfile& line : report.lines) add(line.location);
   return sources;
 }
-
-}  // namespace
 
 int printProgramRun(const ProgramRun& run, bool profile) {
   const Style style = styleFor(stderr);

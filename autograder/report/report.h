@@ -33,6 +33,8 @@ std::string pointsText(double points);
 
 // docs/commands.md describes the fields.
 std::string resultJson(const LabResult& result, Audience audience);
+// What a page shows beside that: the source and, if an image of a public case is wrong, that too.
+std::string exhibitsJson(const LabResult& result);
 // Of several labs, for the staff or with no hidden case.
 std::string resultsJson(const std::vector<LabResult>& results);
 

@@ -124,13 +124,18 @@ void installOpenCl(const Course& course, Target target,
   if (progress) progress("installing OpenCL (first use only)");
   Environment environment = currentEnvironment();
   environment.erase("MAKEFLAGS");
+  if (!toolchain().pinned.empty()) environment["TOOLCHAIN"] = toolchain().pinned;
+  // An installed copy comes with its runner, and may be read-only.
   const std::string build = buildFolder().lexically_proximate(course.root);
-  const Outcome outcome = runProcess({.arguments = {"make", "opencl", "BUILD=" + build},
+  const Words make = fs::exists(runnerObject("opencl.o"))
+                         ? Words{"make", "pocl"}
+                         : Words{"make", "opencl", "BUILD=" + build};
+  const Outcome outcome = runProcess({.arguments = make,
                                       .environment = environment,
                                       .folder = course.root,
                                       .output = Output::merge});
   if (!outcome.succeeded() || !isReady()) {
-    throw MachineFault(formatted("`make opencl` failed:\n{}", trimmed(outcome.output)));
+    throw MachineFault(formatted("`make {}` failed:\n{}", make[1], trimmed(outcome.output)));
   }
 }
 

@@ -27,10 +27,12 @@ fs::path firstExisting(std::initializer_list<fs::path> candidates) {
 }
 
 fs::path pinnedPrefix() {
+  const fs::path chosen = variable("GPULAB_TOOLCHAIN");
   const fs::path record = buildFolder() / "lib/toolchain-path";
   const fs::path recorded = fs::exists(record) ? trimmed(readFile(record)) : "";
   const fs::path beside = buildFolder().parent_path() / ".toolchain";
-  const fs::path nvcc = firstExisting({recorded / "bin/nvcc", beside / "bin/nvcc"});
+  const fs::path nvcc =
+      firstExisting({chosen / "bin/nvcc", recorded / "bin/nvcc", beside / "bin/nvcc"});
   return nvcc.empty() ? nvcc : fs::canonical(nvcc.parent_path().parent_path());
 }
 

@@ -45,10 +45,12 @@ void to_json(Json& json, const LineProfile& line) {
   json["file"] = line.location.file;
   json["line"] = line.location.line;
   addCounters(json, line.counters, false);
-  for (const auto& [name, sample] : {std::pair("global_load_pattern", &line.globalLoad),
-                                     std::pair("global_store_pattern", &line.globalStore),
-                                     std::pair("shared_pattern", &line.shared)}) {
-    if (!sample->pattern.empty()) json[name] = sample->pattern;
+  for (const auto& [name, sample] :
+       {std::pair("global_load", &line.globalLoad), std::pair("global_store", &line.globalStore),
+        std::pair("shared", &line.shared)}) {
+    if (sample->pattern.empty()) continue;
+    json[name + std::string("_pattern")] = sample->pattern;
+    json[name + std::string("_lanes")] = {{"size", sample->size}, {"offsets", sample->offsets}};
   }
 }
 
@@ -57,10 +59,29 @@ void device::to_json(Json& json, const LaunchRecord& launch) {
   json["loaded_at_run_time"] = launch.loadedAtRunTime;
 }
 
+Json device::timelineJson(const std::vector<Operation>& timeline) {
+  constexpr std::size_t kMost = 1000;
+  // In the order of Operation::Kind.
+  constexpr std::array kKinds{"kernel",       "copy-to-device", "copy-to-host",  "copy-on-device",
+                              "copy-on-host", "fill",           "host-function", "marker"};
+  Json list = Json::array();
+  for (const Operation& operation : timeline) {
+    if (operation.end == 0 || list.size() == kMost) continue;
+    list.push_back({{"kind", kKinds.at(std::to_underlying(operation.kind))},
+                    {"stream", operation.stream},
+                    {"bytes", operation.bytes},
+                    {"pinned", operation.pinned},
+                    {"start", operation.start},
+                    {"end", operation.end}});
+  }
+  return list;
+}
+
 void device::to_json(Json& json, const Report& report) {
   json["findings"] = report.findings;
   json["kernels"] = report.launches;
   json["lines"] = report.lines;
+  json["timeline"] = timelineJson(report.timeline);
   json["bytes_to_device"] = report.bytesToDevice;
   json["bytes_to_host"] = report.bytesToHost;
   json["leaked_bytes"] = report.leakedBytes;

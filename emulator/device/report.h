@@ -38,6 +38,9 @@ struct Operation {
   // The earlier operations that this one directly waits for, through its stream, an event, the
   // legacy stream or the host. It also waits for whatever those wait for, and for nothing else.
   std::vector<std::uint32_t> after;
+  // When it keeps an engine busy, in seconds on the modelled device. Both are 0 if it needs none.
+  double start = 0;
+  double end = 0;
 };
 
 // For each operation, whether one of `kind` was free to run at the same time.

@@ -74,6 +74,9 @@ void Timeline::spend(double seconds) {
                                  : latestKind_ == Kind::copyToHost ? 1
                                                                    : 2];
   freeAt = ends_.back() = std::max(freeAt, ends_.back()) + seconds;
+  if (operations_.size() != ends_.size()) return;
+  operations_.back().start = freeAt - seconds;
+  operations_.back().end = freeAt;
 }
 
 void Timeline::hostWaitsFor(OperationId operation) {

@@ -1,0 +1,30 @@
+PAGE := autograder/html/page
+PAGE_ASSETS := $(addprefix $(BUILD)/share/page/,report.html theme.css)
+PAGE_STYLES := $(PAGE)/theme.css $(PAGE)/report.css
+PAGE_SCRIPTS := $(patsubst %,$(PAGE)/%.js,dom warp findings source costs streams results class main)
+PRODUCT += $(PAGE_ASSETS)
+
+$(BUILD)/obj/autograder/html/page.o: | $(PAGE_ASSETS)
+
+$(BUILD)/share/page/report.html: $(PAGE)/report.html $(PAGE_STYLES) $(PAGE_SCRIPTS)
+	@mkdir -p $(@D)
+	@sed $(foreach file,$(PAGE_STYLES),-e '/^<style>/r $(file)') \
+	  $(foreach file,$(PAGE_SCRIPTS),-e '/^<script type="module">/r $(file)') $< >$@
+
+$(BUILD)/share/page/theme.css: $(PAGE)/theme.css
+	@mkdir -p $(@D)
+	@cp $< $@
+
+# A lab that fails still has its report.
+.PHONY: report
+report: all
+	@$(GPULAB) test $(TEST_ARGUMENTS) --report $(BUILD)/report.html || [ $$? = 1 ]
+
+# Needs a browser, so it is no part of `make check`. It leaves screenshots in $(BUILD)/screenshots.
+.PHONY: check-pages
+check-pages: all
+	@echo "  test pages"
+	@sh autograder/html/tests/install-browser.sh $(PYTHON) $(BUILD)/browser
+	@GPULAB=$(GPULAB) SCREENSHOTS=$(BUILD)/screenshots CLASS_LAB=transpose \
+	  PYTHONPATH=autograder/batch/tests \
+	  $(BUILD)/browser/bin/python -B autograder/html/tests/in_browser.py --quiet $(TESTS)

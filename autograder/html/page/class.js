@@ -1,0 +1,146 @@
+// The staff's page of a whole class.
+
+const MOST_EXAMPLES = 3;
+
+const linkTo = ({ student, page }) => html("a", { href: `feedback/${encodeURIComponent(page)}` }, student);
+const byFrequency = (groups) => groups.sort(([, a], [, b]) => b.length - a.length);
+
+function titleOf(kind) {
+  const [, family, name] = kind.match(/^(budget|rule):(.*)/) ?? [];
+  if (family) return family === "budget" ? `Misses the budget \`${name}\`` : `Breaks the rule \`${name}\``;
+  return kind[0].toUpperCase() + spaced(kind.slice(1));
+}
+
+// Ten ranges of scores, and full marks apart.
+function histogram(scores, most) {
+  const [bins, width, height, top] = [10, 88, 130, 18];
+  const counts = Array(bins + 1).fill(0);
+  for (const score of scores) ++counts[Math.min(bins, Math.floor((bins * score) / most + 1e-9))];
+  const nameOf = (bin) => (bin === bins ? amount(most) : `${amount((most * bin) / bins)}+`);
+  const bars = counts.map((count, bin) => {
+    const size = (height * count) / Math.max(...counts);
+    const x = (bin + 0.5) * width;
+    return [
+      box(`used.${bin === bins ? "good" : "plain"}`, bin * width + 4, top + height - size, width - 8, size),
+      count > 0 && svg("text", { x, y: top + height - size - 5 }, count),
+      svg("text", { x, y: top + height + 17 }, nameOf(bin)),
+    ];
+  });
+  const label = counts.map((count, bin) => `${nameOf(bin)}: ${count}`).join(", ");
+  return html("div.scrolls.wide", drawing(counts.length * width, top + height + 22, label, bars,
+    svg("path.rule", { d: `M0 ${top + height}H${counts.length * width}` })));
+}
+
+function distribution(students, most) {
+  const scores = students.map(({ score }) => score).filter((score) => score !== null).sort((a, b) => a - b);
+  if (scores.length === 0) return paragraph("Nobody has a score.");
+  const middle = (scores.length - 1) / 2;
+  const figures = {
+    median: (scores[Math.floor(middle)] + scores[Math.ceil(middle)]) / 2,
+    mean: sum(scores, (score) => score) / scores.length,
+    "pass every case": students.filter(({ status }) => status === "passed").length,
+    "have full marks": scores.filter((score) => score >= most).length,
+    "have no score": students.length - scores.length,
+  };
+  return [
+    html("div.tiles", Object.entries(figures).map(([name, value]) => html("div", html("b", amount(value)), name))),
+    histogram(scores, most),
+  ];
+}
+
+function tally(title, count, total, ...body) {
+  return html("details", html("summary", html("span.tally", html("span", prose(title)),
+    meter("plain", count / total), html("span.faint", counted(count, "student")))), body);
+}
+
+function exampleOf(alike) {
+  const [{ by, message, line, code }] = alike;
+  return [
+    html("p", linkTo(by), alike.length > 1 && ` and ${counted(alike.length - 1, "other")}`, ": ", prose(message)),
+    line > 0 && html("div.listing", codeRow(line, tokenLines(code)[0])),
+  ];
+}
+
+function commonestMistakes(students) {
+  const mistakes = students.flatMap((by) => by.mistakes.map((mistake) => ({ ...mistake, by })));
+  return byFrequency(grouped(mistakes, ({ kind }) => kind)).map(([kind, ofKind], rank) => {
+    const variants = byFrequency(grouped(ofKind, ({ code, message }) => code || message));
+    return tally(titleOf(kind), ofKind.length, students.length, rank < MOST_EXAMPLES && { open: "" },
+      variants.slice(0, MOST_EXAMPLES).map(([, alike]) => exampleOf(alike)));
+  });
+}
+
+// The first thing between a student and full marks; empty if there is none.
+function obstacleOf({ status, cases, mistakes: [mistake] }) {
+  const failure = cases.find(({ passed }) => !passed);
+  if (status === "failed" && failure) {
+    return failure.hidden ? "Fails only hidden cases" : `Fails from case \`${failure.name}\``;
+  }
+  if (["passed", "failed"].includes(status)) return mistake ? titleOf(mistake.kind) : "";
+  return status === "excused" ? "" : titleOf(status);
+}
+
+function whoIsStuck(students) {
+  return byFrequency(grouped(students.filter(obstacleOf), obstacleOf)).map(([obstacle, stuck]) =>
+    tally(obstacle, stuck.length, students.length, html("p.names", stuck.map(linkTo))));
+}
+
+function caseStrip(cases) {
+  const label = `${cases.filter(({ passed }) => passed).length} of ${cases.length} cases pass`;
+  return cases.length > 0 && html("span.strip", { role: "img", "aria-label": label },
+    cases.map(({ name, passed }) => html(passed ? "i.good" : "i.bad", { title: name })));
+}
+
+// Makes each title of `keys` a button that sorts the rows, whose items `itemOf` gives.
+function makeSortable(list, keys, itemOf) {
+  const order = new Intl.Collator("en", { numeric: true });
+  const compare = (a, b) => (typeof a === "number" ? a - b : order.compare(a, b));
+  const [body, titles] = [list.querySelector("tbody"), [...list.querySelectorAll("th")]];
+  for (const title of titles.filter(({ textContent }) => textContent in keys)) {
+    const button = html("button", title.textContent);
+    const keyOf = (row) => keys[title.textContent](itemOf.get(row));
+    button.onclick = () => {
+      const sign = title.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+      for (const other of titles) other.removeAttribute("aria-sort");
+      title.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      body.append(...[...body.rows].sort((a, b) => sign * compare(keyOf(a), keyOf(b))));
+    };
+    title.replaceChildren(button);
+  }
+}
+
+function studentTable(students) {
+  const list = table(["Student", "Score", "Status", "Cases", "Notes"], students.map((each) => [
+    linkTo(each),
+    each.score === null ? "none" : amount(each.score),
+    badge(toneOf(each.status), spaced(each.status)),
+    caseStrip(each.cases),
+    prose([...each.mistakes.map(({ kind }) => titleOf(kind)),
+      each.days_late > 0 && `${counted(each.days_late, "day")} late`, ...each.review].filter(Boolean).join(" · ")),
+  ]));
+  const rows = [...list.querySelector("tbody").rows];
+  const keys = { Student: ({ student }) => student, Score: ({ score }) => score ?? -1, Status: ({ status }) => status };
+  makeSortable(list, keys, new Map(rows.map((row, i) => [row, students[i]])));
+
+  const hint = "Filter by name, status or mistake";
+  const filter = html("input", { type: "search", placeholder: hint, "aria-label": hint });
+  filter.oninput = () => {
+    for (const row of rows) row.hidden = !row.textContent.toLowerCase().includes(filter.value.toLowerCase());
+  };
+  return [filter, list];
+}
+
+function classPage({ lab, students }) {
+  return {
+    title: `${lab.name} · the class`,
+    facts: [`${counted(students.length, "student")} · out of ${amount(lab.max_score)} points`],
+    figure: badge("caution", "for staff only"),
+    sections: {
+      Scores: distribution(students, lab.max_score),
+      "Commonest mistakes": commonestMistakes(students),
+      "Who is stuck where": whoIsStuck(students),
+      Students: studentTable(students),
+    },
+  };
+}
+

@@ -1,0 +1,78 @@
+// What the code costs: by line, by request and by kernel.
+
+const MOST_WARPS_SHOWN = 6;
+const ACCESSES = { global_load: "global load", global_store: "global store", shared: "shared-memory access" };
+
+// A line's counters are left out where they are 0.
+const totalOf = (items, ...counters) => sum(items, (item) => sum(counters, (name) => item[name] ?? 0));
+
+function markCosts(listings, lines) {
+  const total = sum(lines, ({ cost }) => cost);
+  for (const line of lines) {
+    const mark = listings.markAt(line);
+    if (mark && total > 0) mark.share += line.cost / total;
+  }
+}
+
+function wasteOf(line, access) {
+  if (access === "shared") return line.bank_conflicts;
+  return line[`${access}_sectors`] - line[`${access}_ideal_sectors`];
+}
+
+function wastefulAccessCards(listings, lines) {
+  const wasteful = lines.flatMap((line) => Object.keys(ACCESSES)
+    .filter((access) => line[`${access}_lanes`])
+    .map((access) => ({ line, access, waste: wasteOf(line, access) })));
+  wasteful.sort((a, b) => b.waste - a.waste);
+  return wasteful.slice(0, MOST_WARPS_SHOWN).map(({ line, access, waste }) => {
+    const isShared = access === "shared";
+    const lost = counted(waste, isShared ? "bank conflict" : "needless sector");
+    return linkedCard(listings, {
+      tone: "warning",
+      title: `A ${ACCESSES[access]} in \`${line.kernel}\` costs ${lost}`,
+      note: `${ACCESSES[access]}: ${line[`${access}_pattern`]}`,
+      locations: [{ file: line.file, line: line.line, label: line[`${access}_pattern`] }],
+      after: warpPictures(line[`${access}_lanes`], isShared),
+    });
+  });
+}
+
+function kernelTable(lines) {
+  const rows = grouped(lines, ({ kernel }) => kernel).map(([kernel, own]) => {
+    const total = (...counters) => totalOf(own, ...counters);
+    return [
+      html("code", kernel),
+      amount(total("warp_instructions")),
+      percent(total("thread_instructions") / (LANES * total("warp_instructions") || 1)),
+      amount(total("global_load_sectors", "global_store_sectors")),
+      amount(total("global_load_ideal_sectors", "global_store_ideal_sectors")),
+      amount(total("bank_conflicts")),
+      amount(total("global_atomics", "shared_atomics")),
+      amount(total("divergent_branches")),
+    ];
+  });
+  return table(["Kernel", "Warp instructions", "Active lanes", "Sectors", "Ideal sectors",
+    "Bank conflicts", "Atomics", "Divergent branches"], rows);
+}
+
+function costSection(listings, lines, caseName) {
+  markCosts(listings, lines);
+  return lines.length > 0 && [
+    html("p.faint", caseName && `Counted in case ${caseName}. `,
+      "The source below has each line's share of the instructions, sectors and conflicts."),
+    wastefulAccessCards(listings, lines),
+    kernelTable(lines),
+  ];
+}
+
+function timingSection({ gpu, gpu_problem: problem, gpu_cases: cases }) {
+  const rows = cases.map(({ name, milliseconds: own, reference_milliseconds: reference, reason }) => {
+    if (own === undefined) return [name, [badge("bad", "fails"), " ", prose(reason)], "", ""];
+    return [name, `${rounded(own)} ms`, `${rounded(reference)} ms`, own > 0 && `${rounded(reference / own)}×`];
+  });
+  return gpu && [
+    html("p.faint", `On the ${gpu}.`),
+    problem ? html("pre", problem) : table(["Case", "GPU", "CPU reference", "Speed-up"], rows),
+  ];
+}
+
