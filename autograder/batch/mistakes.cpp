@@ -16,7 +16,6 @@ class MistakeList {
 
   void add(std::string_view kind, std::string_view message,
            const std::vector<Location>& locations = {}) {
-    if (std::ranges::contains(mistakes_, kind, &Mistake::kind)) return;
     Mistake& mistake =
         mistakes_.emplace_back(std::string(kind), std::string(message.substr(0, kLongestText)));
     const auto own = std::ranges::find(locations, file_, &Location::file);
@@ -55,9 +54,8 @@ std::vector<Mistake> mistakesOf(const LabResult& result) {
   if (result.status == Status::buildError) {
     list.add(nameOf(result.status), split(result.message, '\n')[0]);
   }
-  for (const CaseResult& each : result.cases) {
-    if (!each.passed()) list.addFailure(each);
-  }
+  const auto failure = std::ranges::find_if_not(result.cases, &CaseResult::passed);
+  if (failure != result.cases.end()) list.addFailure(*failure);
   for (const BrokenRule& rule : result.brokenRules) {
     list.add("rule:" + rule.name, rule.evidence, rule.lines);
   }

@@ -15,7 +15,8 @@ struct Mistake {
   std::string code;   // that line
 };
 
-// The first of each kind, the one to mend first in front.
+// The one to mend first is in front. Of the cases that fail only the first counts, since the rest
+// often follow from it.
 std::vector<Mistake> mistakesOf(const LabResult& result);
 
 }  // namespace gpulab::classroom

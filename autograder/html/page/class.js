@@ -82,7 +82,7 @@ function obstacleOf({ status, cases, mistakes: [mistake] }) {
 
 function whoIsStuck(students) {
   return byFrequency(grouped(students.filter(obstacleOf), obstacleOf)).map(([obstacle, stuck]) =>
-    tally(obstacle, stuck.length, students.length, html("p.names", stuck.map(linkTo))));
+    tally(obstacle, stuck.length, students.length, { open: "" }, html("p.names", stuck.map(linkTo))));
 }
 
 function caseStrip(cases) {

@@ -1,6 +1,7 @@
 // What the code costs: by line, by request and by kernel.
 
 const MOST_WARPS_SHOWN = 6;
+const MINOR_SHARE = 0.02; // of the greatest waste
 const ACCESSES = { global_load: "global load", global_store: "global store", shared: "shared-memory access" };
 
 // A line's counters are left out where they are 0.
@@ -24,7 +25,8 @@ function wastefulAccessCards(listings, lines) {
     .filter((access) => line[`${access}_lanes`])
     .map((access) => ({ line, access, waste: wasteOf(line, access) })));
   wasteful.sort((a, b) => b.waste - a.waste);
-  return wasteful.slice(0, MOST_WARPS_SHOWN).map(({ line, access, waste }) => {
+  const notable = wasteful.filter(({ waste }) => waste >= MINOR_SHARE * wasteful[0].waste);
+  return notable.slice(0, MOST_WARPS_SHOWN).map(({ line, access, waste }) => {
     const isShared = access === "shared";
     const lost = counted(waste, isShared ? "bank conflict" : "needless sector");
     return linkedCard(listings, {

@@ -48,7 +48,7 @@ function grouped(items, keyOf) {
   return [...groups];
 }
 
-const amount = (value) => value.toLocaleString("en", { maximumFractionDigits: 2 });
+const amount = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 1000 ? 2 : 0 });
 const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 const percent = (share) => `${Math.round(100 * share)}%`;
 const counted = (count, noun, plural = `${noun}s`) => `${amount(count)} ${count === 1 ? noun : plural}`;

@@ -73,7 +73,7 @@ function canvasOf(width, height, pixels, label) {
 
 function pictureCard({ output, width, height, got, expected, difference }) {
   const views = { Yours: got, Expected: expected, "Red where they differ": difference };
-  return card("bad", prose(`The largest wrong image, \`${output}\`, ${width} by ${height}`),
+  return card("bad", prose(`\`${output}\` as an image, in a case of ${width} by ${height} pixels`),
     html("div.pictures", Object.entries(views).map(([title, pixels]) =>
       html("figure", html("figcaption", title), canvasOf(width, height, pixels, title)))));
 }

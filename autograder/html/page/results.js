@@ -33,10 +33,12 @@ function failureCard(failure) {
     failure.hidden && paragraph("A hidden case keeps to the contract. Test its edges with `make mytests`."));
 }
 
-// A mistake has no shape in a few elements, so the largest map is worth seeing beside the first failure.
+// A mistake has no shape in a few elements, so the largest map is worth seeing beside the first
+// failure, unless a finding has already named the line.
 function mismatchCards(cases) {
   const wrong = cases.flatMap((each) => each.mismatches.map((mismatch) => ({ each, mismatch })));
-  const mapped = wrong.filter(({ mismatch }) => mismatch.map.length > 0);
+  const namesLine = ({ severity, locations }) => severity === "error" && locations.some(({ line }) => line);
+  const mapped = wrong.filter(({ each, mismatch }) => mismatch.map.length > 0 && !each.findings.some(namesLine));
   mapped.sort((a, b) => b.mismatch.total - a.mismatch.total);
   return distinct([wrong[0], mapped[0]]).map((one) => one && mismatchCard(one.mismatch, one.each));
 }

@@ -75,7 +75,7 @@ function bankPicture(lanes, size) {
   const unit = Math.max(size, BANK_BYTES);
   const served = passesOf(lanes, unit);
   const passes = greatest(served, ({ pass }) => pass + 1);
-  const [top, width, height] = [13, (CELL * unit) / BANK_BYTES, passes > 16 ? 9 : CELL];
+  const [top, width, height] = [13, (CELL * unit) / BANK_BYTES, passes > 16 ? 8 : CELL];
   const banks = range(BANKS).map((bank) => [
     bank % 4 === 0 && svg("text", { x: (bank + 0.5) * CELL, y: 9 }, bank),
     box("empty", bank * CELL + 1, top, CELL - 2, passes * height, `bank ${bank}`),
@@ -88,7 +88,7 @@ function bankPicture(lanes, size) {
   ]);
   return {
     cost: counted(passes, "pass", "passes"),
-    note: "a column is a bank, a row a pass, a number a lane",
+    note: `${distinct(served.map(({ slot }) => slot)).length * (unit / BANK_BYTES)} of ${BANKS} banks used`,
     height: top + passes * height,
     shapes: [banks, words],
   };
@@ -106,8 +106,13 @@ function warpPictures({ size, offsets }, isShared) {
   const figure = (tone, title, { cost, note, height, shapes }) =>
     html(`figure.${tone}`, html("figcaption", html("b", `${title}: ${cost}`), ` · ${note}`),
       drawing(WARP_WIDTH, height, `${title}: ${cost}`, shapes));
-  return html("div.side-by-side",
-    figure("caution", "This warp", draw(lanes, size)),
-    figure("good", "Ideal", draw(improve(lanes, size), size)));
+  return [
+    html("div.side-by-side",
+      figure("caution", "This warp", draw(lanes, size)),
+      figure("good", "Ideal", draw(improve(lanes, size), size))),
+    html("p.faint", isShared
+      ? "Each column is a bank, and each row a pass. Lanes in one column wait for each other."
+      : "Each column is a 32-byte sector that has to move, filled where a lane wants its bytes."),
+  ];
 }
 
