@@ -29,18 +29,24 @@ done | awk '
   { printf "%-12s %9.4f %9.2f %7.0fx %9.4f %7.1fx\n", $1, $2, $3, $3 / $2, $4, $2 / $4; up += log($3 / $2); down += log($2 / $4) }
   END { printf "%-32s %7.0fx %17.1fx\n", "geometric mean", exp(up / NR), exp(down / NR) }'
 
-# Prints seconds, warp instructions, the program's device bytes and the device process's peak bytes.
-measure() {
-  "$gpulab" run "$1" -DSCALE="$2" --json "$scratch/report.json" >"$scratch/output"
-  sed -n '/"kernels"/,/"lines"/p' "$scratch/report.json" >"$scratch/kernels"
-  echo "$(kernel_seconds <"$scratch/output") $(sum_of warp_instructions "$scratch/kernels")" \
-    "$(sum_of device_bytes "$scratch/output") $(sum_of peak_memory_bytes "$scratch/report.json")"
+# The most memory that a device process has held, in bytes, by the time process $1 ends.
+peak_device_bytes() {
+  while kill -0 "$1" 2>/dev/null; do
+    for device in $(pgrep -x gpulab-device); do grep -s VmHWM "/proc/$device/status" || true; done
+    sleep 0.02
+  done | awk '$2 > peak { peak = $2 } END { print peak * 1024 }'
 }
 
 echo
-echo "Speed and memory at one size and at ten times that; the bound is 6 times the data plus 64 MB"
+echo "Speed at one size and at ten times that, and memory at the latter (bound: 6 x data + 64 MB)"
 for source in $(grep -l SCALE "$here"/compared/*.cu "$here"/other/*.cu); do
-  echo "$(basename "$source" .cu) $(measure "$source" 1) $(measure "$source" 10)"
+  small=$(best_of_three "$gpulab" run "$source" --json "$scratch/report.json")
+  sed -n '/"kernels"/,/"lines"/p' "$scratch/report.json" >"$scratch/kernels"
+  "$gpulab" run "$source" -DSCALE=10 >"$scratch/output" &
+  peak=$(peak_device_bytes $!)
+  wait $!
+  echo "$(basename "$source" .cu) $small $(sum_of warp_instructions "$scratch/kernels")" \
+    "$(kernel_seconds <"$scratch/output") $peak $(sum_of device_bytes "$scratch/output")"
 done | awk '
-  BEGIN { printf "%-12s %9s %12s %10s %12s %12s\n", "workload", "seconds", "ns a warp op", "time x10", "peak MB x10", "of the bound" }
-  { printf "%-12s %9.4f %12.1f %9.1fx %12.0f %11.0f%%\n", $1, $2, 1e9 * $2 / $3, $6 / $2, $9 / 1e6, 100 * $9 / (6 * $8 + 64e6) }'
+  BEGIN { printf "%-12s %9s %12s %10s %9s %12s\n", "workload", "seconds", "ns a warp op", "time x10", "peak MB", "of the bound" }
+  { printf "%-12s %9.4f %12.1f %9.1fx %9.0f %11.0f%%\n", $1, $2, 1e9 * $2 / $3, $4 / $2, $5 / 1e6, 100 * $5 / (6 * $6 + 64e6) }'

@@ -30,16 +30,25 @@ struct AccessRecord {
   std::uint16_t use = 0;  // the SiteUse
   std::int16_t threadStep = 0;
   std::uint8_t first = 0;
-  std::uint8_t count : 7 = 1;
-  bool surplus : 1 = false;  // the latest of more witnesses than are kept
+  std::uint8_t count = 1;
   std::uint8_t stride = 0;
-  std::uint8_t sizeShift : 3 = 0;
-  bool writes : 1 = false;
-  bool atomic : 1 = false;
-  Strength strength : 2 = Strength::weak;
-  bool alsoRead : 1 = false;  // a write that stands for the same threads' read just before it
+  // Packed by hand: with bit-fields, compilers keep the record in memory, and copying it stalls.
+  std::uint8_t manner = 0;
 
-  unsigned size() const { return 1U << sizeShift; }
+  static constexpr std::uint8_t kStrength = 0x03;
+  static constexpr std::uint8_t kWrites = 0x04;
+  // With kWrites, an atomic. Alone, a store that stands for its threads' read just before it.
+  static constexpr std::uint8_t kReadsFirst = 0x08;
+  static constexpr std::uint8_t kSurplus = 0x10;  // the latest of more witnesses than are kept
+  static constexpr unsigned kSizeShift = 5;
+
+  Strength strength() const { return static_cast<Strength>(manner & kStrength); }
+  bool writes() const { return (manner & (kWrites | kReadsFirst)) != 0; }
+  bool atomic() const { return (manner & kWrites) != 0 && (manner & kReadsFirst) != 0; }
+  bool onlyWrites() const { return (manner & (kWrites | kReadsFirst)) == kWrites; }
+  bool surplus() const { return (manner & kSurplus) != 0; }
+  unsigned size() const { return 1U << (manner >> kSizeShift); }
+  void absorbRead() { manner = (manner & ~kWrites) | kReadsFirst; }
   ThreadId threadAt(unsigned element) const { return thread + element * threadStep; }
   unsigned byteAt(unsigned element) const { return first + element * stride; }
 };
@@ -74,12 +83,12 @@ class RecordPool {
 };
 
 struct LoggedRequest {
-  LaneOffsets offsets;
   std::uint64_t origin;
   LaneMask lanes;
   ThreadId firstThread;
   Clock clock;
   std::uint16_t use;
+  std::uint16_t offsets;  // an entry of AccessHistory::loggedOffsets
 };
 
 // While a region has seen only reads, or only atomics, nothing can race. Requests are then merely
@@ -90,13 +99,22 @@ struct AccessHistory {
   void reset() {
     epoch += seen == Seen::mixed ? 1 : 0;
     seen = Seen::nothing;
+    clearLog();
+  }
+  void clearLog() {
     log.clear();
+    loggedOffsets.clear();
+    latestShape = nullptr;
   }
 
   Seen seen = Seen::nothing;
   bool needsLog = true;  // false if the kernel's code shows that no other kind will arrive
   std::uint32_t epoch = 1;
   std::vector<LoggedRequest> log;
+  std::vector<LaneOffsets> loggedOffsets;
+  // Where the last of those came from: most requests repeat it.
+  const Shape* latestShape = nullptr;
+  std::uint64_t latestVersion = 0;
   ZeroedArray<Cell> cells;
 };
 

@@ -33,19 +33,18 @@ inline std::uint64_t bytesOf(const AccessRecord& record) {
 // Each byte of one belongs to the same thread as that byte of the other.
 inline bool sameThreadsAndBytes(const AccessRecord& a, const AccessRecord& b) {
   return a.thread == b.thread && a.threadStep == b.threadStep && a.first == b.first &&
-         a.count == b.count && a.stride == b.stride && a.sizeShift == b.sizeShift;
+         a.count == b.count && a.stride == b.stride && a.size() == b.size();
 }
 
 inline bool sameKind(const AccessRecord& a, const AccessRecord& b) {
-  return a.writes == b.writes && a.atomic == b.atomic && a.strength == b.strength;
+  return a.writes() == b.writes() && a.atomic() == b.atomic() && a.strength() == b.strength();
 }
 
 // Makes a single access the next element of `record`, if it continues that record's pattern, as
 // when warps write the columns of a tile or a thread fills its own chunk.
 inline bool extend(AccessRecord& record, const AccessRecord& single) {
   if (record.use != single.use || record.clock != single.clock || single.count != 1 ||
-      record.alsoRead != single.alsoRead || record.surplus || single.surplus ||
-      single.first <= record.first) {
+      record.manner != single.manner || single.surplus() || single.first <= record.first) {
     return false;
   }
   if (record.count == 1) {
@@ -64,12 +63,11 @@ template <class Visit>
 void forEachRecord(Shape& shape, std::uint64_t origin, const SiteUse& use, ThreadId firstThread,
                    Clock clock, Visit visit) {
   const Site& site = *use.site;
-  AccessRecord record{.clock = clock,
-                      .use = use.index,
-                      .sizeShift = static_cast<std::uint8_t>(std::countr_zero(site.size)),
-                      .writes = site.kind != AccessKind::read,
-                      .atomic = site.kind == AccessKind::atomic,
-                      .strength = site.strength};
+  const std::uint8_t manner = std::to_underlying(site.strength) |
+                              (site.kind != AccessKind::read ? AccessRecord::kWrites : 0) |
+                              (site.kind == AccessKind::atomic ? AccessRecord::kReadsFirst : 0) |
+                              std::countr_zero(site.size) << AccessRecord::kSizeShift;
+  AccessRecord record{.clock = clock, .use = use.index, .manner = manner};
   for (const LaneRun& run : shape.runs()) {
     std::uint64_t at = origin + run.offset;
     record.thread = firstThread + run.lane;

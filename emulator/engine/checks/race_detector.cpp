@@ -23,10 +23,10 @@ bool covers(std::uint64_t outer, std::uint64_t inner) { return (inner & ~outer) 
 
 // Whether anything that would race with `old` also races with `fresh`, given that it comes after.
 bool standsFor(const AccessRecord& fresh, const AccessRecord& old) {
-  if (fresh.strength != Strength::weak) return sameKind(fresh, old);
-  if (fresh.writes == old.writes) return !old.atomic;
+  if (fresh.strength() != Strength::weak) return sameKind(fresh, old);
+  if (fresh.writes() == old.writes()) return !old.atomic();
   // Equal values excuse two writes but never a read, so a write may absorb only its own read.
-  return fresh.writes && sameThreadsAndBytes(fresh, old) && fresh.clock == old.clock;
+  return fresh.writes() && sameThreadsAndBytes(fresh, old) && fresh.clock == old.clock;
 }
 
 class Tracker {
@@ -79,16 +79,16 @@ class Tracker {
     Shape& shape = grid_.device.shapes.spare();
     for (const LoggedRequest& logged : history_.log) {
       const SiteUse& use = grid_.kernel.uses[logged.use];
-      if (shape.lanes != logged.lanes || shape.size != use.site->size ||
-          shape.offsets != logged.offsets) {
-        shape.assign(logged.offsets, logged.lanes, use.site->size);
+      const LaneOffsets& offsets = history_.loggedOffsets[logged.offsets];
+      if (shape.lanes != logged.lanes || shape.size != use.site->size || shape.offsets != offsets) {
+        shape.assign(offsets, logged.lanes, use.site->size);
       }
       forEachRecord(shape, logged.origin, use, logged.firstThread, logged.clock,
                     [&](std::uint64_t index, const AccessRecord& old) {
                       remember<false>(cellAt(index), old, bytesOf(old));
                     });
     }
-    history_.log.clear();
+    history_.clearLog();
   }
 
   bool inThisBlock(const AccessRecord& record) const {
@@ -128,31 +128,30 @@ class Tracker {
   void check(std::uint64_t index, const AccessRecord& fresh, std::uint64_t bytes) {
     const Cell& cell = cellAt(index);
     const std::uint64_t exposed =
-        fresh.strength == Strength::device ? cell.belowDeviceScope : cell.accessed;
-    if ((bytes & exposed & (fresh.writes ? cell.accessed : cell.written)) == 0) return;
+        fresh.strength() == Strength::device ? cell.belowDeviceScope : cell.accessed;
+    if ((bytes & exposed & (fresh.writes() ? cell.accessed : cell.written)) == 0) return;
     for (std::uint32_t at = cell.newest; at != 0; at = pool_[at].next) {
       const AccessRecord& old = pool_[at];
-      if (!(old.writes || fresh.writes) || (bytesOf(old) & bytes) == 0) continue;
-      if (request_.site.comparesAndSwaps && !old.writes) noteSeed(old, fresh);
+      if (!(old.writes() || fresh.writes()) || (bytesOf(old) & bytes) == 0) continue;
+      if (request_.site.comparesAndSwaps && !old.writes()) noteSeed(old, fresh);
       const bool bothAtomicToAll =
-          old.strength == Strength::device && fresh.strength == Strength::device;
+          old.strength() == Strength::device && fresh.strength() == Strength::device;
       if (!bothAtomicToAll && !plainlyOrdered(old, fresh)) checkElements(index, old, fresh);
     }
   }
 
   [[gnu::noinline]] void checkElements(std::uint64_t index, const AccessRecord& old,
-                                       const AccessRecord& fresh) {
+                                       AccessRecord fresh) {
     if (grid_.races.knows(old.use, fresh.use)) return;
-    const bool bothStore =
-        old.writes && fresh.writes && !old.atomic && !fresh.atomic && !old.alsoRead;
+    const bool bothStore = old.onlyWrites() && fresh.onlyWrites();
     const std::uint64_t contested =
         bytesOf(old) & (bothStore ? changedBytes(index, fresh) : bytesOf(fresh));
     if (contested == 0) return;
-    const bool bothStrong = old.strength != Strength::weak && fresh.strength != Strength::weak;
+    const bool bothStrong = old.strength() != Strength::weak && fresh.strength() != Strength::weak;
     const bool bothVolatile =
-        old.strength == Strength::volatileAccess && fresh.strength == Strength::volatileAccess;
-    const bool scopeFallsShort =
-        !inThisBlock(old) && (old.strength == Strength::block || fresh.strength == Strength::block);
+        old.strength() == Strength::volatileAccess && fresh.strength() == Strength::volatileAccess;
+    const bool scopeFallsShort = !inThisBlock(old) && (old.strength() == Strength::block ||
+                                                       fresh.strength() == Strength::block);
     const bool conflictsAtAnyDistance = !bothStrong || scopeFallsShort;
     if (!conflictsAtAnyDistance && !(bothVolatile && inThisBlock(old))) return;
 
@@ -169,7 +168,7 @@ class Tracker {
         index * kCellBytes + std::max(old.byteAt(pair->earlier), fresh.byteAt(pair->later)));
   }
 
-  [[gnu::noinline]] void noteSeed(const AccessRecord& load, const AccessRecord& swap) const {
+  [[gnu::noinline]] void noteSeed(const AccessRecord& load, AccessRecord swap) const {
     SiteUse& use = grid_.kernel.uses[load.use];
     if (use.seedsCompareAndSwap || !inThisBlock(load)) return;
     for (unsigned i = 0; i < load.count; ++i) {
@@ -235,20 +234,20 @@ class Tracker {
           covers(bytes, oldBytes) && standsFor(fresh, old) &&
           (sameThreadsAndBytes(old, fresh) || (kCurrent && isOrdered(old, fresh)));
       if (superseded) {
-        fresh.alsoRead |=
-            fresh.writes && (!old.writes || (old.alsoRead && old.clock == fresh.clock &&
-                                             sameThreadsAndBytes(old, fresh)));
+        const bool absorbs = !old.writes() || (!old.onlyWrites() && old.clock == fresh.clock &&
+                                               sameThreadsAndBytes(old, fresh));
+        if (fresh.onlyWrites() && absorbs) fresh.absorbRead();
         pool_.giveBack(std::exchange(*link, old.next));
         continue;
       }
       if (covers(oldBytes, bytes) && sameKind(old, fresh)) {
         // Nothing can come after an earlier block's access, so it races wherever this one would.
         if (!fine && grid_.blockOf(old.thread) < grid_.blockOf(fresh.thread) &&
-            fresh.strength != Strength::volatileAccess)
+            fresh.strength() != Strength::volatileAccess)
           return false;
         if (!kCurrent || !plainlyOrdered(old, fresh)) {
-          if (old.surplus && oldBytes == bytes) {
-            fresh.surplus = true;
+          if (old.surplus() && oldBytes == bytes) {
+            fresh.manner |= AccessRecord::kSurplus;
             fresh.next = old.next;
             old = fresh;
             return false;
@@ -261,7 +260,7 @@ class Tracker {
     }
     if (latestWitness != nullptr && witnesses > (kCurrent ? kWitnesses : kLoggedWitnesses)) {
       pool_.giveBack(std::exchange(*latestWitness, pool_[*latestWitness].next));
-      fresh.surplus = true;
+      fresh.manner |= AccessRecord::kSurplus;
     }
     return true;
   }
@@ -277,8 +276,8 @@ class Tracker {
   void remember(Cell& cell, AccessRecord fresh, std::uint64_t bytes) const {
     if ((cell.accessed & bytes) != 0 && !prune<kCurrent>(cell, fresh, bytes)) return;
     cell.accessed |= bytes;
-    if (fresh.writes) cell.written |= bytes;
-    if (fresh.strength != Strength::device) cell.belowDeviceScope |= bytes;
+    if (fresh.writes()) cell.written |= bytes;
+    if (fresh.strength() != Strength::device) cell.belowDeviceScope |= bytes;
     if (fresh.count == 1 && cell.newest != 0) {
       AccessRecord& newest = pool_[cell.newest];
       if (grid_.blockOf(newest.thread) == grid_.blockOf(fresh.thread) && extend(newest, fresh))

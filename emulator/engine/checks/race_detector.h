@@ -23,11 +23,16 @@ inline void detectRaces(const Request& request) {
   const bool quiet = kind != Seen::mixed && (history.seen == kind || history.seen == Seen::nothing);
   if (!quiet || history.log.size() == kMaxLog) return trackRequest(request);
   history.seen = kind;
-  if (history.needsLog) {
-    history.log.emplace_back(request.shape->offsets, request.origin, request.shape->lanes,
-                             request.warp.firstThread, request.warp.block->order.clock,
-                             request.use->index);
+  if (!history.needsLog) return;
+  const Shape& shape = *request.shape;
+  if (history.latestShape != &shape || history.latestVersion != shape.version) {
+    history.loggedOffsets.push_back(shape.offsets);
+    history.latestShape = &shape;
+    history.latestVersion = shape.version;
   }
+  history.log.emplace_back(request.origin, shape.lanes, request.warp.firstThread,
+                           request.warp.block->order.clock, request.use->index,
+                           static_cast<std::uint16_t>(history.loggedOffsets.size() - 1));
 }
 
 }  // namespace gpulab::engine

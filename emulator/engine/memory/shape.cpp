@@ -34,6 +34,7 @@ LaneOffsets unitsOf(const LaneOffsets& offsets, unsigned phase, int shift) {
 
 GPULAB_VECTORIZED void Shape::assign(const LaneOffsets& laneOffsets, LaneMask active,
                                      unsigned bytesPerLane) {
+  ++version;
   offsets = laneOffsets;
   lanes = active;
   size = bytesPerLane;
@@ -62,6 +63,17 @@ GPULAB_VECTORIZED void Shape::assign(const LaneOffsets& laneOffsets, LaneMask ac
   form = anyBits == 0 ? Form::broadcast : consecutive ? Form::consecutive : Form::scattered;
   dense = anyBits == 0 || (consecutive && static_cast<unsigned>(end) == count * size);
   if (form != Form::scattered) distinct_ = anyBits == 0 ? 1 : count;
+  if (form != Form::scattered || active != kAllLanes) return;
+
+  const auto halvesStepBy = [&](unsigned step) {
+    const std::int32_t second = laneOffsets[kHalfWarp];
+    return kAllLanes == isa::lanesWhere([&](unsigned lane) {
+             return static_cast<unsigned>(laneOffsets[lane] - (lane < kHalfWarp ? 0 : second)) ==
+                    lane % kHalfWarp * step;
+           });
+  };
+  if (halvesStepBy(bytesPerLane)) form = Form::consecutiveHalves;
+  if (halvesStepBy(0)) form = Form::broadcastHalves;
 }
 
 GPULAB_VECTORIZED unsigned Shape::countDistinct() {

@@ -16,6 +16,8 @@ using isa::kAllLanes;
 using isa::kWarpSize;
 using isa::LaneMask;
 
+inline constexpr unsigned kHalfWarp = kWarpSize / 2;
+
 // Each lane's address less that of the first active lane; 0 for an inactive lane.
 struct alignas(64) LaneOffsets : std::array<std::int32_t, kWarpSize> {};
 
@@ -33,6 +35,9 @@ class Shape {
   enum class Form : std::uint8_t {
     consecutive,  // lane l is `size` bytes after lane l - 1, though some may be inactive
     broadcast,
+    // Each half of a full warp is one of those two, as in a block that is 16 threads wide.
+    consecutiveHalves,
+    broadcastHalves,
     scattered,
   };
 
@@ -64,6 +69,7 @@ class Shape {
   static constexpr unsigned kBankBytes = 4;
 
   LaneOffsets offsets{};
+  std::uint64_t version = 0;  // counts assignments
   LaneMask lanes = 0;
   unsigned size = 0;       // bytes a lane, a power of two
   std::int32_t begin = 0;  // the bytes touched lie in [begin, end)

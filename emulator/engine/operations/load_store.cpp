@@ -23,9 +23,19 @@ InMemory<Element>* elementAt(std::byte* bytes) {
   return reinterpret_cast<InMemory<Element>*>(bytes);
 }
 
-bool isVector(const Request& request) {
-  return request.shape->form == Form::consecutive && request.site.count == 1 &&
-         request.region->laneStride == 0;
+// Where lane 0's element is, if all 32 may be moved as one vector, active or not. Else null.
+template <class Element>
+InMemory<Element>* vectorOf(const Request& request) {
+  const Region& region = *request.region;
+  const LaneMask lanes = request.shape->lanes;
+  if (request.shape->form != Form::consecutive || request.site.count != 1 || region.laneStride != 0)
+    return nullptr;
+  const std::uint64_t start = request.origin - std::countr_zero(lanes) * sizeof(Element);
+  // The host may be using the bytes between the lanes, in memory that is not the region's own.
+  const bool fits =
+      lanes == kAllLanes || (start < region.storage.size() &&
+                             start + kWarpSize * sizeof(Element) <= region.storage.size());
+  return fits ? elementAt<Element>(region.bytes + start) : nullptr;
 }
 
 template <class Element>
@@ -36,39 +46,57 @@ void loadElement(const Request& request, unsigned element) {
   const std::uint64_t laneStride = request.region->laneStride;
   std::byte* first = request.region->bytes + request.origin + element * sizeof(Element);
   Lane* out = request.frame.registers.lanes<Lane>(request.values[element]);
-  if (shape.form == Form::broadcast && laneStride == 0) {
-    isa::blendLanes(out, lanes, [value = isa::toLane(elementAt<Element>(first)->value)](unsigned) {
-      return value;
-    });
-  } else if (lanes == kAllLanes && isVector(request)) {
-    isa::blendLanes(out, kAllLanes, [first](unsigned lane) {
-      return isa::toLane(elementAt<Element>(first)[lane].value);
-    });
-  } else if (lanes == kAllLanes && laneStride == 0) {
-    isa::blendLanes(out, kAllLanes, [&](unsigned lane) {
-      return isa::toLane(elementAt<Element>(first + shape.offsets[lane])->value);
-    });
-  } else {
-    for (const unsigned lane : EachLane(lanes)) {
-      out[lane] =
-          isa::toLane(elementAt<Element>(first + shape.offsets[lane] + lane * laneStride)->value);
+  const auto read = [first](std::int64_t offset) {
+    return isa::toLane(elementAt<Element>(first + offset)->value);
+  };
+  const auto readHalves = [&]<unsigned kStep> {
+    for (const unsigned half : {0U, kHalfWarp}) {
+      const std::int64_t start = shape.offsets[half];
+      const Lane head = read(start);
+#pragma GCC ivdep
+      for (unsigned lane = 0; lane < kHalfWarp; ++lane)
+        out[half + lane] = kStep == 0 ? head : read(start + lane * sizeof(Element));
     }
+  };
+
+  if (const auto* vector = vectorOf<Element>(request)) {
+    isa::blendLanes(out, lanes,
+                    [vector](unsigned lane) { return isa::toLane(vector[lane].value); });
+  } else if (laneStride == 0 && shape.form == Form::broadcast) {
+    isa::blendLanes(out, lanes, [value = read(0)](unsigned) { return value; });
+  } else if (laneStride != 0 || lanes != kAllLanes) {
+    for (const unsigned lane : EachLane(lanes))
+      out[lane] = read(shape.offsets[lane] + static_cast<std::int64_t>(lane * laneStride));
+  } else if (shape.form == Form::broadcastHalves) {
+    readHalves.template operator()<0>();
+  } else if (shape.form == Form::consecutiveHalves && request.site.count == 1) {
+    readHalves.template operator()<1>();
+  } else {
+    isa::blendLanes(out, kAllLanes, [&](unsigned lane) { return read(shape.offsets[lane]); });
   }
 }
 
 template <class Element>
 void storeElement(const Request& request, unsigned element) {
+  using Lane = LaneOf<Element>;
   const Shape& shape = *request.shape;
+  const LaneMask lanes = shape.lanes;
+  const auto* in = request.frame.registers.lanes<Lane>(request.values[element]);
+  if (auto* vector = vectorOf<Element>(request)) {
+    const auto storeAll = [&](auto valueOf) {
+#pragma GCC ivdep
+      for (unsigned lane = 0; lane < kWarpSize; ++lane)
+        vector[lane].value = static_cast<Element>(valueOf(lane));
+    };
+    if (lanes == kAllLanes) return storeAll([&](unsigned lane) { return in[lane]; });
+    return storeAll([&](unsigned lane) {
+      const Lane chosen = Lane{0} - Lane{(isa::kLaneBit<Lane>[lane] & lanes) != 0};
+      return (in[lane] & chosen) | (vector[lane].value & ~chosen);
+    });
+  }
   const std::uint64_t laneStride = request.region->laneStride;
   std::byte* first = request.region->bytes + request.origin + element * sizeof(Element);
-  const auto* in = request.frame.registers.lanes<LaneOf<Element>>(request.values[element]);
-  if (shape.lanes == kAllLanes && isVector(request)) {
-#pragma GCC ivdep
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
-      elementAt<Element>(first)[lane].value = static_cast<Element>(in[lane]);
-    return;
-  }
-  for (const unsigned lane : EachLane(shape.lanes)) {
+  for (const unsigned lane : EachLane(lanes)) {
     elementAt<Element>(first + shape.offsets[lane] + lane * laneStride)->value =
         static_cast<Element>(in[lane]);
   }
