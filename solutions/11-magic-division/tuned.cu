@@ -36,8 +36,8 @@ struct SignedDivider {
 
 // Each thread divides four neighbouring elements.
 template <class Divider>
-__global__ void divideQuads(const uint32_t* in, uint32_t* out, size_t n, bool aligned,
-                            Divider divide) {
+__global__ void divideQuads(const uint32_t* __restrict__ in, uint32_t* __restrict__ out, size_t n,
+                            bool aligned, Divider divide) {
   const size_t first = (size_t{blockIdx.x} * kBlock + threadIdx.x) * 4;
   if (aligned && first + 4 <= n) {
     const uint4 quad = *reinterpret_cast<const uint4*>(in + first);

@@ -14,8 +14,8 @@ constexpr unsigned kBlock = 256;
 const char* const kKernelSource = R"(
 extern "C" __global__ void density(const float* x, float* pdf, size_t n, bool aligned,
                                    float inverseNu, float power, float peak) {
-  // log1pf, because __logf(1 + t) would lose the digits of a small t.
-  const auto at = [=](float value) { return peak * exp2f(power * log1pf(value * value * inverseNu)); };
+  // log1pf, because adding the 1 first would lose the digits of a small term.
+  const auto at = [=](float t) { return peak * exp2f(power * log1pf(t * t * inverseNu)); };
 
   const size_t first = (size_t{blockIdx.x} * blockDim.x + threadIdx.x) * 4;
   if (aligned && first + 4 <= n) {

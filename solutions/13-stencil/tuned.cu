@@ -1,15 +1,15 @@
 // Temporal blocking: one trip through memory does up to four steps. A block walks up the z axis
 // with a tile of the plane, and the steps follow each other one plane apart, in registers. Each
 // step spoils one more ring of cells at the tile's edge, so tiles overlap by that halo.
+#include <limits.h>
+
 #include "course.h"
 
 constexpr int kHalo = 4;  // Also the most steps in a launch.
 constexpr int kRows = 2;  // A thread's patch is kRows rows of four cells.
 constexpr int kBlockX = 16;
-constexpr int kBlockY = 32;
-constexpr int kBlocksPerSm = 1;
+constexpr int kMaxBlockY = 32;
 constexpr int kTileX = 4 * kBlockX;
-constexpr int kTileY = kRows * kBlockY;
 static_assert(kHalo % 4 == 0 && 32 % kBlockX == 0, "rows are aligned, and lie within a warp");
 
 struct Grid {
@@ -23,8 +23,8 @@ struct Patch {
 
 // The first and last row of every thread's patch, for the threads before and after it in y.
 struct Edges {
-  float4 first[kBlockY][kBlockX];
-  float4 last[kBlockY][kBlockX];
+  float4 first[kMaxBlockY][kBlockX];
+  float4 last[kMaxBlockY][kBlockX];
 };
 
 // Plane z of the patch at (x, y), with 0 outside the grid.
@@ -56,7 +56,7 @@ __device__ void storePatch(const Patch& patch, float* to, const Grid& grid, int 
   const int room = isOwn(4 * threadIdx.x, kTileX, blockIdx.x, gridDim.x) ? grid.nx - x : 0;
 #pragma unroll
   for (int r = 0; r < kRows; ++r) {
-    const bool own = isOwn(kRows * threadIdx.y + r, kTileY, blockIdx.y, gridDim.y);
+    const bool own = isOwn(kRows * threadIdx.y + r, kRows * blockDim.y, blockIdx.y, gridDim.y);
     if (!own || y + r >= grid.ny || room <= 0) continue;
     float* at = to + (x + grid.nx * (y + r + grid.ny * z));
     const float4 row = patch.rows[r];
@@ -83,8 +83,8 @@ __device__ Patch stepPatch(const Patch& below, const Patch& centre, const Patch&
   for (int r = 0; r < kRows; ++r) {
     const float4 c = centre.rows[r], down = below.rows[r], up = above.rows[r];
     const float4 front = r > 0 ? centre.rows[r - 1] : edges.last[max(ty - 1, 0)][threadIdx.x];
-    const float4 back =
-        r < kRows - 1 ? centre.rows[r + 1] : edges.first[min(ty + 1, kBlockY - 1)][threadIdx.x];
+    const float4 back = r < kRows - 1 ? centre.rows[r + 1]
+                                      : edges.first[min(ty + 1, int(blockDim.y) - 1)][threadIdx.x];
     const float left = __shfl_up_sync(~0u, c.w, 1);
     const float right = __shfl_down_sync(~0u, c.x, 1);
 
@@ -102,11 +102,11 @@ __device__ Patch stepPatch(const Patch& below, const Patch& centre, const Patch&
 
 // kSteps steps from `from` to `to`, for one tile and `depth` planes.
 template <int kSteps, bool kAligned>
-__global__ void __launch_bounds__(kBlockX* kBlockY, kBlocksPerSm)
+__global__ void __launch_bounds__(kBlockX* kMaxBlockY)
     jacobiSteps(const float* __restrict__ from, float* __restrict__ to, Grid grid, int depth) {
   extern __shared__ Edges allEdges[];  // [2][kSteps]: planes take turns, which saves a barrier.
   const int x = blockIdx.x * (kTileX - 2 * kHalo) + 4 * threadIdx.x;
-  const int y = blockIdx.y * (kTileY - 2 * kHalo) + kRows * threadIdx.y;
+  const int y = blockIdx.y * (kRows * blockDim.y - 2 * kHalo) + kRows * threadIdx.y;
   const int firstZ = blockIdx.z * depth;
   const int endZ = min(firstZ + depth, grid.nz);
 
@@ -152,19 +152,33 @@ int dividedUp(int total, int part) { return (total + part - 1) / part; }
 
 int tilesFor(int cells, int tile) { return max(dividedUp(cells - 2 * kHalo, tile - 2 * kHalo), 1); }
 
-// The planes for each block that finish soonest. Shallow blocks fill more of the GPU, but each
-// repeats the halo in z.
-int depthFor(int tiles, int nz) {
+struct Plan {
+  dim3 blocks, threads;
+  int depth;
+};
+
+// The cut of the grid that should finish soonest. Small blocks fill more of the GPU, but spend more
+// of their work on halos. A multiprocessor has the registers for one large block.
+Plan planFor(int nx, int ny, int nz) {
   int device, multiprocessors;
   CUDA_CHECK(cudaGetDevice(&device));
   CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-  const auto duration = [&](int depth) {
-    const int waves = dividedUp(tiles * dividedUp(nz, depth), multiprocessors * kBlocksPerSm);
-    return waves * dividedUp(depth + 2 * kHalo, 3);
-  };
-  int best = nz;
-  for (int depth = nz - 1; depth > 0; --depth) {
-    if (duration(depth) < duration(best)) best = depth;
+
+  constexpr int kMaxLayers = 32;
+  constexpr int kPlaneOverhead = 20;  // A plane's fixed cost, in rows of threads.
+  Plan best = {};
+  int shortest = INT_MAX;
+  for (int height = 8; height <= kMaxBlockY; height += 32 / kBlockX) {
+    for (int layers = 1; layers <= min(nz, kMaxLayers); ++layers) {
+      const int depth = dividedUp(nz, layers);
+      const dim3 blocks(tilesFor(nx, kTileX), tilesFor(ny, kRows * height), dividedUp(nz, depth));
+      const int waves = dividedUp(blocks.x * blocks.y * blocks.z, multiprocessors);
+      const int duration = waves * dividedUp(depth + 2 * kHalo, 3) * (height + kPlaneOverhead);
+      if (duration < shortest) {
+        shortest = duration;
+        best = {blocks, dim3(kBlockX, height), depth};
+      }
+    }
   }
   return best;
 }
@@ -181,9 +195,7 @@ void stencil(const float* in, float* out, float* scratch, int nx, int ny, int nz
              float c0, float c1) {
   const bool aligned =
       nx % 4 == 0 && (uintptr_t(in) | uintptr_t(out) | uintptr_t(scratch)) % sizeof(float4) == 0;
-  dim3 blocks(tilesFor(nx, kTileX), tilesFor(ny, kTileY));
-  const int depth = depthFor(blocks.x * blocks.y, nz);
-  blocks.z = dividedUp(nz, depth);
+  const Plan plan = planFor(nx, ny, nz);
 
   const float* from = in;
   for (int launchesLeft = dividedUp(steps, kHalo); launchesLeft > 0; --launchesLeft) {
@@ -193,7 +205,7 @@ void stencil(const float* in, float* out, float* scratch, int nx, int ny, int nz
     float* to = launchesLeft % 2 == 1 ? out : scratch;
     CUDA_CHECK(
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
-    kernel<<<blocks, dim3(kBlockX, kBlockY), sharedBytes>>>(from, to, {nx, ny, nz, c0, c1}, depth);
+    kernel<<<plan.blocks, plan.threads, sharedBytes>>>(from, to, {nx, ny, nz, c0, c1}, plan.depth);
     CUDA_CHECK(cudaGetLastError());
     from = to;
     steps -= now;

@@ -7,9 +7,8 @@ constexpr int kBits = 8;
 constexpr int kDigits = 1 << kBits;
 constexpr int kPasses = 32 / kBits;
 constexpr int kBlock = 512;
-constexpr int kItems = 16;
+constexpr int kItems = 12;
 constexpr int kBlocksPerSm = 2;
-constexpr int kLead = 64;   // A block prefetches the tile this many after its own.
 constexpr int kWindow = 4;  // Earlier tiles that a look-back reads at a time.
 constexpr int kWarps = kBlock / 32;
 constexpr int kTile = kBlock * kItems;
@@ -42,7 +41,10 @@ struct TileMemory {
   uint32_t slotToPlace[kDigits];       // What to add to a place in `sorted` for one in the output.
 };
 
-__device__ uint32_t digitOf(uint32_t key, int pass) { return (key >> pass * kBits) % kDigits; }
+__device__ uint32_t digitOf(uint32_t key, int pass) {
+  static_assert(kBits == 8, "a digit is a byte");
+  return __byte_perm(key, 0, 0x4440 + pass);  // That byte of the key, under three zeros.
+}
 
 // Returns the sum of `count` over the lower threads. The whole block calls it, once.
 __device__ uint32_t sumOfLower(uint32_t count) {
@@ -109,8 +111,16 @@ __device__ unsigned peersOf(uint32_t digit) {
   unsigned peers = ~0u;
 #pragma unroll
   for (int bit = 0; bit < kBits; ++bit) {
-    const bool set = digit & (1u << bit);
-    peers &= __ballot_sync(~0u, set) ^ (set ? 0u : ~0u);
+    // A ballot, inverted in the lanes whose bit is 0. nvcc makes slower code of the C++.
+    unsigned same;
+    asm volatile(
+        "{ .reg .pred set;"
+        "  setp.ne.u32 set, %1, 0;"
+        "  vote.sync.ballot.b32 %0, set, 0xffffffff;"
+        "  @!set not.b32 %0, %0; }"
+        : "=r"(same)
+        : "r"(digit & (1u << bit)));
+    peers &= same;
   }
   return peers;
 }
@@ -154,15 +164,6 @@ __device__ void loadItems(const uint32_t* tile, int size, uint32_t (&items)[kIte
   for (int i = 0; i < kItems; ++i) items[i] = first + 32 * i < size ? tile[first + 32 * i] : ~0u;
 }
 
-// Brings a tile into the L2 cache. Each thread asks for one line of 32 keys or values.
-__device__ void prefetchTile(Pairs pairs, int n, int tile) {
-  static_assert(2 * kTile / 32 <= kBlock, "a thread for each line");
-  const int offset = threadIdx.x / 2 * 32;
-  if (offset >= min(kTile, n - tile * kTile)) return;
-  const uint32_t* array = threadIdx.x % 2 == 0 ? pairs.keys : pairs.values;
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(array + tile * kTile + offset));
-}
-
 __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
     sortByDigit(Pairs from, Pairs to, int n, int pass, Board board) {
   extern __shared__ TileMemory dynamicMemory[];
@@ -181,7 +182,6 @@ __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
   uint32_t keys[kItems], values[kItems];
   loadItems(from.keys + tile * kTile, size, keys);
   loadItems(from.values + tile * kTile, size, values);
-  prefetchTile(from, n, tile + kLead);
 #pragma unroll
   for (const uint32_t key : keys) atomicAdd(&nextSlot[digitOf(key, pass)], 1);
   __syncthreads();  // Every warp has counted.
