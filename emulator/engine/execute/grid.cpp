@@ -54,8 +54,9 @@ void Grid::abort(Fault fault, Finding finding, const Place* place) const {
 }
 
 void Grid::chargeStack(std::uint64_t bytes) const {
+  constexpr std::uint64_t kMaxStackBytes = std::uint64_t{1} << 30;
   device.stackBytes += bytes;
-  if (device.stackBytes > device.options.memoryLimit) throw std::bad_alloc();
+  if (device.stackBytes > kMaxStackBytes) throw std::bad_alloc();
 }
 
 void Warp::notePoll(const void* poller, std::uint64_t fingerprint) {
