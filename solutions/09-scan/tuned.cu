@@ -15,7 +15,8 @@ constexpr int kBlocksPerSm = 4;
 enum Kind : uint32_t { kNothingYet, kOwnSum, kRunningTotal };
 using Report = unsigned long long;
 
-// Static, because cudaMalloc and cudaFree would take longer than most scans.
+// Static, because cudaMalloc and cudaFree would take longer than most scans. So one host thread may
+// scan at a time.
 struct Board {
   unsigned tilesTaken;
   Report reports[INT_MAX / kTile + 1];
