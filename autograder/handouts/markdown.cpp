@@ -63,8 +63,4 @@ std::string markdownToHtml(std::string_view markdown, const LinkRewriter& rewrit
   return html.get();
 }
 
-std::string escapedHtml(std::string_view text) {
-  return replaced(replaced(replaced(text, "&", "&amp;"), "<", "&lt;"), "\"", "&quot;");
-}
-
 }  // namespace gpulab

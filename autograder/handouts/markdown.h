@@ -12,7 +12,4 @@ using LinkRewriter = std::function<std::string(const std::string& address)>;
 // GitHub's Markdown, with tables. HTML in the source stays text, as `<<<grid, block>>>` must.
 std::string markdownToHtml(std::string_view markdown, const LinkRewriter& rewrite = {});
 
-// Safe between tags and in a quoted attribute.
-std::string escapedHtml(std::string_view text);
-
 }  // namespace gpulab

@@ -12,6 +12,7 @@
 #include "autograder/report/report.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace gpulab {
 namespace {
@@ -21,14 +22,14 @@ std::string pageOf(const Lab& lab) { return lab.folderName + ".html"; }
 
 std::string linkTo(const Lab& lab, std::string_view attributes = "") {
   return formatted(R"(<a href="{}"{}><span class="number">{}</span> {}</a>)",
-                   escapedHtml(pageOf(lab)), attributes, lab.number, escapedHtml(lab.title));
+                   escapedMarkup(pageOf(lab)), attributes, lab.number, escapedMarkup(lab.title));
 }
 
 std::string factsOf(const Lab& lab) {
   return formatted(
       "<ul class=\"facts\"><li>Edit <code>labs/{}/{}</code><li>Run <code>make test LAB={}</code>"
       "<li>{} points</ul>\n",
-      escapedHtml(lab.folderName), escapedHtml(lab.fileName()), escapedHtml(lab.name),
+      escapedMarkup(lab.folderName), escapedMarkup(lab.fileName()), escapedMarkup(lab.name),
       pointsText(lab.maxScore()));
 }
 
@@ -92,7 +93,7 @@ class Site {
 {}</main>
 </html>
 )",
-                     escapedHtml(title), escapedHtml(title_), links, body);
+                     escapedMarkup(title), escapedMarkup(title_), links, body);
   }
 
   std::string fromMarkdown(const std::string& markdown, const fs::path& source) {

@@ -8,10 +8,10 @@
 
 #include <array>
 #include <csignal>
-#include <ranges>
 
 #include "autograder/process/system.h"
 #include "autograder/process/wire.h"
+#include "support/text.h"
 
 // Every child has a warden of its own: a small program that starts it, enforces its limits and
 // outlives us just long enough to clean up. Forking here instead would copy a large address space
@@ -31,12 +31,7 @@ const fs::path& wardenProgram() {
 
 std::string findProgram(const std::string& name) {
   if (name.contains('/')) return name;
-  const char* searchPath = std::getenv("PATH");
-  for (const auto folder : std::views::split(std::string_view(searchPath ? searchPath : ""), ':')) {
-    const fs::path candidate = fs::path(std::string_view(folder)) / name;
-    if (::access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate))
-      return fs::absolute(candidate);
-  }
+  if (const fs::path program = findOnPath(name); !program.empty()) return program;
   throw ProcessError("cannot find `" + name + "` on the PATH");
 }
 
@@ -80,6 +75,15 @@ Environment currentEnvironment() {
     if (const char* equals = std::strchr(*entry, '='))
       environment.emplace(std::string(*entry, equals - *entry), equals + 1);
   return environment;
+}
+
+fs::path findOnPath(const std::string& name) {
+  for (const fs::path folder : split(currentEnvironment()["PATH"], ':')) {
+    const fs::path program = folder / name;
+    if (::access(program.c_str(), X_OK) == 0 && !fs::is_directory(program))
+      return fs::absolute(program);
+  }
+  return {};
 }
 
 struct Process::State {

@@ -43,6 +43,8 @@ enum class Output : std::uint8_t {
 
 using Environment = std::map<std::string, std::string>;
 Environment currentEnvironment();
+// Empty if our PATH has no such program.
+std::filesystem::path findOnPath(const std::string& name);
 
 struct Command {
   std::vector<std::string> arguments;  // the program first: a path, or a name on our own PATH

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <ranges>
 
 #include "autograder/lab/faults.h"
 #include "support/files.h"
@@ -97,15 +96,6 @@ fs::path cacheFolder() {
   if (access(buildFolder().c_str(), W_OK) == 0) return buildFolder() / "cache";
   const fs::path chosen = variable("XDG_CACHE_HOME");
   return (chosen.empty() ? fs::path(variable("HOME")) / ".cache" : chosen) / "gpulab";
-}
-
-fs::path findOnPath(const std::string& name) {
-  const std::string folders = variable("PATH");
-  for (const auto folder : std::views::split(folders, ':')) {
-    const fs::path program = fs::path(std::string_view(folder)) / name;
-    if (access(program.c_str(), X_OK) == 0) return fs::absolute(program);
-  }
-  return {};
 }
 
 fs::path Toolchain::ccclInclude() const {

@@ -12,8 +12,6 @@ namespace gpulab {
 const std::filesystem::path& buildFolder();
 // For what can be made again: in the build folder or, if that is read-only, the user's cache.
 std::filesystem::path cacheFolder();
-// Empty if PATH has no such program.
-std::filesystem::path findOnPath(const std::string& name);
 
 // $NVCC if that is set; else the pinned toolchain; else, as in a build folder that was copied to a
 // cluster node, the system's.
