@@ -32,7 +32,6 @@ struct AccessRecord {
   std::uint8_t first = 0;
   std::uint8_t count = 1;
   std::uint8_t stride = 0;
-  // Packed by hand: with bit-fields, compilers keep the record in memory, and copying it stalls.
   std::uint8_t manner = 0;
 
   static constexpr std::uint8_t kStrength = 0x03;

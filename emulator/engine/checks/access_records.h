@@ -58,32 +58,38 @@ inline bool extend(AccessRecord& record, const AccessRecord& single) {
   return true;
 }
 
-// Calls visit(cell index, record) for each piece of a request.
+// Calls visit(cell index, pool index) for each piece of a request, and takes the record back unless
+// that returns true. Records are built in the pool, because copying one just written stalls.
 template <class Visit>
 void forEachRecord(Shape& shape, std::uint64_t origin, const SiteUse& use, ThreadId firstThread,
-                   Clock clock, Visit visit) {
+                   Clock clock, RecordPool& pool, Visit visit) {
   const Site& site = *use.site;
   const std::uint8_t manner = std::to_underlying(site.strength) |
                               (site.kind != AccessKind::read ? AccessRecord::kWrites : 0) |
                               (site.kind == AccessKind::atomic ? AccessRecord::kReadsFirst : 0) |
                               std::countr_zero(site.size) << AccessRecord::kSizeShift;
-  AccessRecord record{.clock = clock, .use = use.index, .manner = manner};
   for (const LaneRun& run : shape.runs()) {
     std::uint64_t at = origin + run.offset;
-    record.thread = firstThread + run.lane;
+    ThreadId thread = firstThread + run.lane;
     for (unsigned left = run.count; left != 0;) {
-      record.first = at % kCellBytes;
-      const unsigned room = kCellBytes - 1 - record.first;
+      const unsigned room = kCellBytes - 1 - at % kCellBytes;
       const unsigned count = run.stride == 0     ? left
                              : run.stride > room ? 1
                                                  : std::min(left, room / run.stride + 1);
+      const std::uint32_t piece = pool.take();
+      AccessRecord& record = pool[piece];
+      record.thread = thread;
+      record.clock = clock;
+      record.use = use.index;
+      record.threadStep = count == 1 ? 0 : std::int16_t{run.laneStep};
+      record.first = at % kCellBytes;
       record.count = count;
       record.stride = count == 1 ? 0 : run.stride;
-      record.threadStep = count == 1 ? std::int8_t{0} : run.laneStep;
-      visit(at / kCellBytes, record);
+      record.manner = manner;
+      if (!visit(at / kCellBytes, piece)) pool.giveBack(piece);
       left -= count;
       at += std::uint64_t{run.stride} * count;
-      record.thread += run.laneStep * count;
+      thread += run.laneStep * count;
     }
   }
 }

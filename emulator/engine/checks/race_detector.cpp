@@ -44,7 +44,7 @@ class Tracker {
     if (history_.seen != AccessHistory::Seen::mixed) replayLog();
     const auto forEachPiece = [&](auto visit) {
       forEachRecord(*request_.shape, request_.origin, *request_.use, warp_.firstThread,
-                    block_.order.clock, visit);
+                    block_.order.clock, pool_, visit);
     };
     Shape& shape = *request_.shape;
     // Lanes of one store that share an address are compared by value, not through the cell.
@@ -53,14 +53,15 @@ class Tracker {
         shape.distinct() != static_cast<unsigned>(std::popcount(shape.lanes));
     if (overlapsItself) {
       checkWithinStore();
-      forEachPiece([&](std::uint64_t index, const AccessRecord& fresh) {
-        check(index, fresh, bytesOf(fresh));
+      forEachPiece([&](std::uint64_t index, std::uint32_t piece) {
+        check(index, pool_[piece], bytesOf(pool_[piece]));
+        return false;
       });
     }
-    forEachPiece([&](std::uint64_t index, const AccessRecord& fresh) {
-      const std::uint64_t bytes = bytesOf(fresh);
-      if (!overlapsItself) check(index, fresh, bytes);
-      remember<true>(cellAt(index), fresh, bytes);
+    forEachPiece([&](std::uint64_t index, std::uint32_t piece) {
+      const std::uint64_t bytes = bytesOf(pool_[piece]);
+      if (!overlapsItself) check(index, pool_[piece], bytes);
+      return remember<true>(cellAt(index), piece, bytes);
     });
   }
 
@@ -83,9 +84,9 @@ class Tracker {
       if (shape.lanes != logged.lanes || shape.size != use.site->size || shape.offsets != offsets) {
         shape.assign(offsets, logged.lanes, use.site->size);
       }
-      forEachRecord(shape, logged.origin, use, logged.firstThread, logged.clock,
-                    [&](std::uint64_t index, const AccessRecord& old) {
-                      remember<false>(cellAt(index), old, bytesOf(old));
+      forEachRecord(shape, logged.origin, use, logged.firstThread, logged.clock, pool_,
+                    [&](std::uint64_t index, std::uint32_t piece) {
+                      return remember<false>(cellAt(index), piece, bytesOf(pool_[piece]));
                     });
     }
     history_.clearLog();
@@ -141,7 +142,7 @@ class Tracker {
   }
 
   [[gnu::noinline]] void checkElements(std::uint64_t index, const AccessRecord& old,
-                                       AccessRecord fresh) {
+                                       const AccessRecord& fresh) {
     if (grid_.races.knows(old.use, fresh.use)) return;
     const bool bothStore = old.onlyWrites() && fresh.onlyWrites();
     const std::uint64_t contested =
@@ -168,7 +169,7 @@ class Tracker {
         index * kCellBytes + std::max(old.byteAt(pair->earlier), fresh.byteAt(pair->later)));
   }
 
-  [[gnu::noinline]] void noteSeed(const AccessRecord& load, AccessRecord swap) const {
+  [[gnu::noinline]] void noteSeed(const AccessRecord& load, const AccessRecord& swap) const {
     SiteUse& use = grid_.kernel.uses[load.use];
     if (use.seedsCompareAndSwap || !inThisBlock(load)) return;
     for (unsigned i = 0; i < load.count; ++i) {
@@ -248,9 +249,8 @@ class Tracker {
         if (!kCurrent || !plainlyOrdered(old, fresh)) {
           if (old.surplus() && oldBytes == bytes) {
             fresh.manner |= AccessRecord::kSurplus;
-            fresh.next = old.next;
-            old = fresh;
-            return false;
+            pool_.giveBack(std::exchange(*link, old.next));
+            return true;
           }
           ++witnesses;
           if (latestWitness == nullptr && oldBytes == bytes) latestWitness = link;
@@ -272,20 +272,21 @@ class Tracker {
     return mayKnowIt && !findUnordered(old, fresh, [](ElementPair) { return true; });
   }
 
+  // True if the cell keeps the record.
   template <bool kCurrent>
-  void remember(Cell& cell, AccessRecord fresh, std::uint64_t bytes) const {
-    if ((cell.accessed & bytes) != 0 && !prune<kCurrent>(cell, fresh, bytes)) return;
+  bool remember(Cell& cell, std::uint32_t piece, std::uint64_t bytes) const {
+    AccessRecord& fresh = pool_[piece];
+    if ((cell.accessed & bytes) != 0 && !prune<kCurrent>(cell, fresh, bytes)) return false;
     cell.accessed |= bytes;
     if (fresh.writes()) cell.written |= bytes;
     if (fresh.strength() != Strength::device) cell.belowDeviceScope |= bytes;
     if (fresh.count == 1 && cell.newest != 0) {
       AccessRecord& newest = pool_[cell.newest];
       if (grid_.blockOf(newest.thread) == grid_.blockOf(fresh.thread) && extend(newest, fresh))
-        return;
+        return false;
     }
-    fresh.next = cell.newest;
-    cell.newest = pool_.take();
-    pool_[cell.newest] = fresh;
+    fresh.next = std::exchange(cell.newest, piece);
+    return true;
   }
 
   const Request& request_;
