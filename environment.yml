@@ -22,6 +22,7 @@ dependencies:
   - libseccomp=2.6.0
   - lz4-c=1.10.0
   - nlohmann_json=3.12.0
+  - openssl=3.6.5
   - tomlplusplus=3.3.0
   - yaml=0.2.5
   - zstd=1.5.7
