@@ -25,13 +25,18 @@ fs::path firstExisting(std::initializer_list<fs::path> candidates) {
   return {};
 }
 
+fs::path usersCache() {
+  const fs::path chosen = variable("XDG_CACHE_HOME");
+  return (chosen.empty() ? fs::path(variable("HOME")) / ".cache" : chosen) / "gpulab";
+}
+
 fs::path pinnedPrefix() {
   const fs::path chosen = variable("GPULAB_TOOLCHAIN");
   const fs::path record = buildFolder() / "lib/toolchain-path";
   const fs::path recorded = fs::exists(record) ? trimmed(readFile(record)) : "";
   const fs::path beside = buildFolder().parent_path() / ".toolchain";
-  const fs::path nvcc =
-      firstExisting({chosen / "bin/nvcc", recorded / "bin/nvcc", beside / "bin/nvcc"});
+  const fs::path nvcc = firstExisting({chosen / "bin/nvcc", recorded / "bin/nvcc",
+                                       beside / "bin/nvcc", usersCache() / "toolchain/bin/nvcc"});
   return nvcc.empty() ? nvcc : fs::canonical(nvcc.parent_path().parent_path());
 }
 
@@ -93,9 +98,7 @@ const fs::path& buildFolder() {
 }
 
 fs::path cacheFolder() {
-  if (access(buildFolder().c_str(), W_OK) == 0) return buildFolder() / "cache";
-  const fs::path chosen = variable("XDG_CACHE_HOME");
-  return (chosen.empty() ? fs::path(variable("HOME")) / ".cache" : chosen) / "gpulab";
+  return access(buildFolder().c_str(), W_OK) == 0 ? buildFolder() / "cache" : usersCache();
 }
 
 fs::path Toolchain::ccclInclude() const {
