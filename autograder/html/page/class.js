@@ -2,12 +2,14 @@
 
 const MOST_EXAMPLES = 3;
 
-const linkTo = ({ student, page }) => html("a", { href: `feedback/${encodeURIComponent(page)}` }, student);
+const linkTo = ({ student, page }) =>
+  html("a", { href: `feedback/${encodeURIComponent(page)}` }, student);
 const byFrequency = (groups) => groups.sort(([, a], [, b]) => b.length - a.length);
 
 function titleOf(kind) {
   const [, family, name] = kind.match(/^(budget|rule):(.*)/) ?? [];
-  if (family) return family === "budget" ? `Misses the budget \`${name}\`` : `Breaks the rule \`${name}\``;
+  if (family)
+    return family === "budget" ? `Misses the budget \`${name}\`` : `Breaks the rule \`${name}\``;
   return kind[0].toUpperCase() + spaced(kind.slice(1));
 }
 
@@ -21,18 +23,35 @@ function histogram(scores, most) {
     const size = (height * count) / Math.max(...counts);
     const x = (bin + 0.5) * width;
     return [
-      box(`used.${bin === bins ? "good" : "plain"}`, bin * width + 4, top + height - size, width - 8, size),
+      box(
+        `used.${bin === bins ? "good" : "plain"}`,
+        bin * width + 4,
+        top + height - size,
+        width - 8,
+        size,
+      ),
       count > 0 && svg("text", { x, y: top + height - size - 5 }, count),
       svg("text", { x, y: top + height + 17 }, nameOf(bin)),
     ];
   });
   const label = counts.map((count, bin) => `${nameOf(bin)}: ${count}`).join(", ");
-  return html("div.scrolls.wide", drawing(counts.length * width, top + height + 22, label, bars,
-    svg("path.rule", { d: `M0 ${top + height}H${counts.length * width}` })));
+  return html(
+    "div.scrolls.wide",
+    drawing(
+      counts.length * width,
+      top + height + 22,
+      label,
+      bars,
+      svg("path.rule", { d: `M0 ${top + height}H${counts.length * width}` }),
+    ),
+  );
 }
 
 function distribution(students, most) {
-  const scores = students.map(({ score }) => score).filter((score) => score !== null).sort((a, b) => a - b);
+  const scores = students
+    .map(({ score }) => score)
+    .filter((score) => score !== null)
+    .sort((a, b) => a - b);
   if (scores.length === 0) return paragraph("Nobody has a score.");
   const middle = (scores.length - 1) / 2;
   const figures = {
@@ -43,20 +62,40 @@ function distribution(students, most) {
     "have no score": students.length - scores.length,
   };
   return [
-    html("div.tiles", Object.entries(figures).map(([name, value]) => html("div", html("b", amount(value)), name))),
+    html(
+      "div.tiles",
+      Object.entries(figures).map(([name, value]) => html("div", html("b", amount(value)), name)),
+    ),
     histogram(scores, most),
   ];
 }
 
 function tally(title, count, total, ...body) {
-  return html("details", html("summary", html("span.tally", html("span", prose(title)),
-    meter("plain", count / total), html("span.faint", counted(count, "student")))), body);
+  return html(
+    "details",
+    html(
+      "summary",
+      html(
+        "span.tally",
+        html("span", prose(title)),
+        meter("plain", count / total),
+        html("span.faint", counted(count, "student")),
+      ),
+    ),
+    body,
+  );
 }
 
 function exampleOf(alike) {
   const [{ by, message, line, code }] = alike;
   return [
-    html("p", linkTo(by), alike.length > 1 && ` and ${counted(alike.length - 1, "other")}`, ": ", prose(message)),
+    html(
+      "p",
+      linkTo(by),
+      alike.length > 1 && ` and ${counted(alike.length - 1, "other")}`,
+      ": ",
+      prose(message),
+    ),
     line > 0 && html("div.listing", codeRow(line, tokenLines(code)[0])),
   ];
 }
@@ -65,8 +104,13 @@ function commonestMistakes(students) {
   const mistakes = students.flatMap((by) => by.mistakes.map((mistake) => ({ ...mistake, by })));
   return byFrequency(grouped(mistakes, ({ kind }) => kind)).map(([kind, ofKind], rank) => {
     const variants = byFrequency(grouped(ofKind, ({ code, message }) => code || message));
-    return tally(titleOf(kind), ofKind.length, students.length, rank < MOST_EXAMPLES && { open: "" },
-      variants.slice(0, MOST_EXAMPLES).map(([, alike]) => exampleOf(alike)));
+    return tally(
+      titleOf(kind),
+      ofKind.length,
+      students.length,
+      rank < MOST_EXAMPLES && { open: "" },
+      variants.slice(0, MOST_EXAMPLES).map(([, alike]) => exampleOf(alike)),
+    );
   });
 }
 
@@ -82,13 +126,26 @@ function obstacleOf({ status, cases, mistakes: [mistake] }) {
 
 function whoIsStuck(students) {
   return byFrequency(grouped(students.filter(obstacleOf), obstacleOf)).map(([obstacle, stuck]) =>
-    tally(obstacle, stuck.length, students.length, { open: "" }, html("p.names", stuck.map(linkTo))));
+    tally(
+      obstacle,
+      stuck.length,
+      students.length,
+      { open: "" },
+      html("p.names", stuck.map(linkTo)),
+    ),
+  );
 }
 
 function caseStrip(cases) {
   const label = `${cases.filter(({ passed }) => passed).length} of ${cases.length} cases pass`;
-  return cases.length > 0 && html("span.strip", { role: "img", "aria-label": label },
-    cases.map(({ name, passed }) => html(passed ? "i.good" : "i.bad", { title: name })));
+  return (
+    cases.length > 0 &&
+    html(
+      "span.strip",
+      { role: "img", "aria-label": label },
+      cases.map(({ name, passed }) => html(passed ? "i.good" : "i.bad", { title: name })),
+    )
+  );
 }
 
 // Makes each title of `keys` a button that sorts the rows, whose items `itemOf` gives.
@@ -110,22 +167,37 @@ function makeSortable(list, keys, itemOf) {
 }
 
 function studentTable(students) {
-  const list = table(["Student", "Score", "Status", "Cases", "Notes"], students.map((each) => [
-    linkTo(each),
-    each.score === null ? "none" : amount(each.score),
-    badge(toneOf(each.status), spaced(each.status)),
-    caseStrip(each.cases),
-    prose([...each.mistakes.map(({ kind }) => titleOf(kind)),
-      each.days_late > 0 && `${counted(each.days_late, "day")} late`, ...each.review].filter(Boolean).join(" · ")),
-  ]));
+  const list = table(
+    ["Student", "Score", "Status", "Cases", "Notes"],
+    students.map((each) => [
+      linkTo(each),
+      each.score === null ? "none" : amount(each.score),
+      badge(toneOf(each.status), spaced(each.status)),
+      caseStrip(each.cases),
+      prose(
+        [
+          ...each.mistakes.map(({ kind }) => titleOf(kind)),
+          each.days_late > 0 && `${counted(each.days_late, "day")} late`,
+          ...each.review,
+        ]
+          .filter(Boolean)
+          .join(" · "),
+      ),
+    ]),
+  );
   const rows = [...list.querySelector("tbody").rows];
-  const keys = { Student: ({ student }) => student, Score: ({ score }) => score ?? -1, Status: ({ status }) => status };
+  const keys = {
+    Student: ({ student }) => student,
+    Score: ({ score }) => score ?? -1,
+    Status: ({ status }) => status,
+  };
   makeSortable(list, keys, new Map(rows.map((row, i) => [row, students[i]])));
 
   const hint = "Filter by name, status or mistake";
   const filter = html("input", { type: "search", placeholder: hint, "aria-label": hint });
   filter.oninput = () => {
-    for (const row of rows) row.hidden = !row.textContent.toLowerCase().includes(filter.value.toLowerCase());
+    for (const row of rows)
+      row.hidden = !row.textContent.toLowerCase().includes(filter.value.toLowerCase());
   };
   return [filter, list];
 }
@@ -143,4 +215,3 @@ function classPage({ lab, students }) {
     },
   };
 }
-

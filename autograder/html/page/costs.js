@@ -2,10 +2,15 @@
 
 const MOST_WARPS_SHOWN = 6;
 const MINOR_SHARE = 0.02; // of the greatest waste
-const ACCESSES = { global_load: "global load", global_store: "global store", shared: "shared-memory access" };
+const ACCESSES = {
+  global_load: "global load",
+  global_store: "global store",
+  shared: "shared-memory access",
+};
 
 // A line's counters are left out where they are 0.
-const totalOf = (items, ...counters) => sum(items, (item) => sum(counters, (name) => item[name] ?? 0));
+const totalOf = (items, ...counters) =>
+  sum(items, (item) => sum(counters, (name) => item[name] ?? 0));
 
 function markCosts(listings, lines) {
   const total = sum(lines, ({ cost }) => cost);
@@ -21,9 +26,11 @@ function wasteOf(line, access) {
 }
 
 function wastefulAccessCards(listings, lines) {
-  const wasteful = lines.flatMap((line) => Object.keys(ACCESSES)
-    .filter((access) => line[`${access}_lanes`])
-    .map((access) => ({ line, access, waste: wasteOf(line, access) })));
+  const wasteful = lines.flatMap((line) =>
+    Object.keys(ACCESSES)
+      .filter((access) => line[`${access}_lanes`])
+      .map((access) => ({ line, access, waste: wasteOf(line, access) })),
+  );
   wasteful.sort((a, b) => b.waste - a.waste);
   const notable = wasteful.filter(({ waste }) => waste >= MINOR_SHARE * wasteful[0].waste);
   return notable.slice(0, MOST_WARPS_SHOWN).map(({ line, access, waste }) => {
@@ -53,28 +60,52 @@ function kernelTable(lines) {
       amount(total("divergent_branches")),
     ];
   });
-  return table(["Kernel", "Warp instructions", "Active lanes", "Sectors", "Ideal sectors",
-    "Bank conflicts", "Atomics", "Divergent branches"], rows);
+  return table(
+    [
+      "Kernel",
+      "Warp instructions",
+      "Active lanes",
+      "Sectors",
+      "Ideal sectors",
+      "Bank conflicts",
+      "Atomics",
+      "Divergent branches",
+    ],
+    rows,
+  );
 }
 
 function costSection(listings, lines, caseName) {
   markCosts(listings, lines);
-  return lines.length > 0 && [
-    html("p.faint", caseName && `Counted in case ${caseName}. `,
-      "The source below has each line's share of the instructions, sectors and conflicts."),
-    wastefulAccessCards(listings, lines),
-    kernelTable(lines),
-  ];
+  return (
+    lines.length > 0 && [
+      html(
+        "p.faint",
+        caseName && `Counted in case ${caseName}. `,
+        "The source below has each line's share of the instructions, sectors and conflicts.",
+      ),
+      wastefulAccessCards(listings, lines),
+      kernelTable(lines),
+    ]
+  );
 }
 
 function timingSection({ gpu, gpu_problem: problem, gpu_cases: cases }) {
-  const rows = cases.map(({ name, milliseconds: own, reference_milliseconds: reference, reason }) => {
-    if (own === undefined) return [name, [badge("bad", "fails"), " ", prose(reason)], "", ""];
-    return [name, `${rounded(own)} ms`, `${rounded(reference)} ms`, own > 0 && `${rounded(reference / own)}×`];
-  });
-  return gpu && [
-    html("p.faint", `On the ${gpu}.`),
-    problem ? html("pre", problem) : table(["Case", "GPU", "CPU reference", "Speed-up"], rows),
-  ];
+  const rows = cases.map(
+    ({ name, milliseconds: own, reference_milliseconds: reference, reason }) => {
+      if (own === undefined) return [name, [badge("bad", "fails"), " ", prose(reason)], "", ""];
+      return [
+        name,
+        `${rounded(own)} ms`,
+        `${rounded(reference)} ms`,
+        own > 0 && `${rounded(reference / own)}×`,
+      ];
+    },
+  );
+  return (
+    gpu && [
+      html("p.faint", `On the ${gpu}.`),
+      problem ? html("pre", problem) : table(["Case", "GPU", "CPU reference", "Speed-up"], rows),
+    ]
+  );
 }
-

@@ -26,7 +26,11 @@ const html = (selector, ...children) => build("http://www.w3.org/1999/xhtml", se
 const svg = (selector, ...children) => build("http://www.w3.org/2000/svg", selector, children);
 
 function drawing(width, height, label, ...shapes) {
-  return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label }, shapes);
+  return svg(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
+    shapes,
+  );
 }
 
 const box = (kind, x, y, width, height, title) =>
@@ -48,19 +52,23 @@ function grouped(items, keyOf) {
   return [...groups];
 }
 
-const amount = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 1000 ? 2 : 0 });
+const amount = (value) =>
+  value.toLocaleString("en", { maximumFractionDigits: value < 1000 ? 2 : 0 });
 const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 const percent = (share) => `${Math.round(100 * share)}%`;
-const counted = (count, noun, plural = `${noun}s`) => `${amount(count)} ${count === 1 ? noun : plural}`;
+const counted = (count, noun, plural = `${noun}s`) =>
+  `${amount(count)} ${count === 1 ? noun : plural}`;
 const spaced = (word) => word.replaceAll("-", " ");
 
 // gpulab's messages put names between backticks.
-const prose = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? html("code", part) : part));
+const prose = (text) =>
+  text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? html("code", part) : part));
 const paragraph = (text) => text && html("p", prose(text));
 const advice = (word, text) => text && html("p.hint", html("b", `${word}: `), prose(text));
 const badge = (tone, text) => html(`span.badge.${tone}`, text);
 const card = (tone, title, ...body) => html(`article.card.${tone}`, html("h3", title), body);
-const meter = (tone, share) => html(`span.meter.${tone}`, html("i", { style: `width: ${100 * share}%` }));
+const meter = (tone, share) =>
+  html(`span.meter.${tone}`, html("i", { style: `width: ${100 * share}%` }));
 
 function toneOf(status) {
   if (status === "passed") return "good";
@@ -68,9 +76,15 @@ function toneOf(status) {
 }
 
 function table(titles, rows) {
-  const rowOf = (tag) => (cells) => html("tr", cells.map((cell) => html(tag, cell)));
-  return html("div.scrolls",
-    html("table", html("thead", rowOf("th")(titles)), html("tbody", rows.map(rowOf("td")))));
+  const rowOf = (tag) => (cells) =>
+    html(
+      "tr",
+      cells.map((cell) => html(tag, cell)),
+    );
+  return html(
+    "div.scrolls",
+    html("table", html("thead", rowOf("th")(titles)), html("tbody", rows.map(rowOf("td")))),
+  );
 }
 
 // `sections` maps each title to its content. One with none is left out.
@@ -79,9 +93,23 @@ function showPage({ title, facts, figure, sections }) {
   const shown = Object.entries(sections).filter(([, body]) => [body].flat(Infinity).some(Boolean));
   document.title = `${visible(title)} · gpulab`;
   document.body.append(
-    html("header", html("div", html("h1", title), facts.map((fact) => html("p.faint", fact))), figure),
-    html("nav", { "aria-label": "Sections" },
-      shown.map(([name]) => html("a", { href: `#${idOf(name)}` }, name))),
-    html("main", shown.map(([name, body]) => html("section", { id: idOf(name) }, html("h2", name), body))));
+    html(
+      "header",
+      html(
+        "div",
+        html("h1", title),
+        facts.map((fact) => html("p.faint", fact)),
+      ),
+      figure,
+    ),
+    html(
+      "nav",
+      { "aria-label": "Sections" },
+      shown.map(([name]) => html("a", { href: `#${idOf(name)}` }, name)),
+    ),
+    html(
+      "main",
+      shown.map(([name, body]) => html("section", { id: idOf(name) }, html("h2", name), body)),
+    ),
+  );
 }
-

@@ -1,22 +1,31 @@
 // Listings, with notes and costs beside their lines.
 
-const TOKEN = new RegExp([
-  /(?<comment>\/\/.*|\/\*[^]*?(?:\*\/|$))/,
-  /(?<literal>"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'|\b\d[\w.']*)/,
-  /(?<keyword>#\w+|\b(?:__(?:global|device|host|shared|constant|restrict)__|__kernel|__global|__local|auto|bool|break|case|char|const|constexpr|continue|do|double|else|extern|float|for|if|int|long|namespace|return|short|sizeof|static|struct|switch|template|unsigned|using|void|volatile|while)\b)/,
-].map((part) => part.source).join("|"), "g");
+const TOKEN = new RegExp(
+  [
+    /(?<comment>\/\/.*|\/\*[^]*?(?:\*\/|$))/,
+    /(?<literal>"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'|\b\d[\w.']*)/,
+    /(?<keyword>#\w+|\b(?:__(?:global|device|host|shared|constant|restrict)__|__kernel|__global|__local|auto|bool|break|case|char|const|constexpr|continue|do|double|else|extern|float|for|if|int|long|namespace|return|short|sizeof|static|struct|switch|template|unsigned|using|void|volatile|while)\b)/,
+  ]
+    .map((part) => part.source)
+    .join("|"),
+  "g",
+);
 
 // For each line, its pieces as [kind, text].
 function tokenLines(text) {
   const lines = [[]];
-  const add = (kind, piece) => piece.split(/\r?\n/).forEach((part, i) => {
-    if (i > 0) lines.push([]);
-    if (part) lines.at(-1).push([kind, part]);
-  });
+  const add = (kind, piece) =>
+    piece.split(/\r?\n/).forEach((part, i) => {
+      if (i > 0) lines.push([]);
+      if (part) lines.at(-1).push([kind, part]);
+    });
   let done = 0;
   for (const match of text.matchAll(TOKEN)) {
     add("", text.slice(done, match.index));
-    add(Object.keys(match.groups).find((kind) => match.groups[kind]), match[0]);
+    add(
+      Object.keys(match.groups).find((kind) => match.groups[kind]),
+      match[0],
+    );
     done = match.index + match[0].length;
   }
   add("", text.slice(done));
@@ -24,11 +33,18 @@ function tokenLines(text) {
 }
 
 const noteOn = (tone, text, target) =>
-  text && html(`${target ? "a" : "span"}.note.${tone}`, target && { href: `#${target}` }, prose(text));
+  text &&
+  html(`${target ? "a" : "span"}.note.${tone}`, target && { href: `#${target}` }, prose(text));
 
 function codeRow(number, tokens, gutter, ...rest) {
   const pieces = tokens.map(([kind, text]) => (kind ? html(`span.${kind}`, text) : text));
-  return html("div.row", gutter ?? html("span"), html("span.number", number), html("span.code", pieces), rest);
+  return html(
+    "div.row",
+    gutter ?? html("span"),
+    html("span.number", number),
+    html("span.code", pieces),
+    rest,
+  );
 }
 
 class Listings {
@@ -36,8 +52,12 @@ class Listings {
   static LONGEST_UNFOLDING = 2000;
 
   constructor(sources) {
-    this.files = new Map(Object.entries(sources).map(([name, text], index) =>
-      [name, { index, lines: tokenLines(text.replaceAll("\r\n", "\n").trimEnd()), marks: new Map() }]));
+    this.files = new Map(
+      Object.entries(sources).map(([name, text], index) => [
+        name,
+        { index, lines: tokenLines(text.replaceAll("\r\n", "\n").trimEnd()), marks: new Map() },
+      ]),
+    );
   }
 
   // What is known of a line, to be added to. Null if there is no such line to show.
@@ -58,22 +78,29 @@ class Listings {
 
   // The lines of `locations` with their labels. Each number leads to the whole listing.
   excerpt(locations, tone) {
-    const places = grouped(locations.filter(({ line }) => line), ({ file, line }) => `${file}:${line}`);
-    const rows = places.sort(([, [a]], [, [b]]) => a.line - b.line).map(([place, same]) => {
-      const [{ file, line }] = same;
-      const notes = same.map(({ label }) => noteOn(tone, label));
-      const mark = this.markAt(same[0]);
-      if (!mark) return codeRow("", [["", place]], null, notes);
-      const link = html("a", { href: `#${mark.id}`, "aria-label": place, title: place }, line);
-      return codeRow(link, this.files.get(file).lines[line - 1], null, notes);
-    });
+    const places = grouped(
+      locations.filter(({ line }) => line),
+      ({ file, line }) => `${file}:${line}`,
+    );
+    const rows = places
+      .sort(([, [a]], [, [b]]) => a.line - b.line)
+      .map(([place, same]) => {
+        const [{ file, line }] = same;
+        const notes = same.map(({ label }) => noteOn(tone, label));
+        const mark = this.markAt(same[0]);
+        if (!mark) return codeRow("", [["", place]], null, notes);
+        const link = html("a", { href: `#${mark.id}`, "aria-label": place, title: place }, line);
+        return codeRow(link, this.files.get(file).lines[line - 1], null, notes);
+      });
     return rows.length > 0 && html("div.listing", rows);
   }
 
   // Call this last, when all the marks are made.
   whole() {
-    return [...this.files].map(([name, listing]) =>
-      [html("h3", name), html("div.listing", Listings.rowsOf(listing))]);
+    return [...this.files].map(([name, listing]) => [
+      html("h3", name),
+      html("div.listing", Listings.rowsOf(listing)),
+    ]);
   }
 
   static rowsOf({ lines, marks }) {
@@ -81,10 +108,19 @@ class Listings {
     const costliest = greatest([...marks.values()], ({ share }) => share);
     const rowAt = (number) => {
       const { id, notes = [], share } = marks.get(number) ?? {};
-      const cost = costliest > 0 && html("span.cost", share >= 0.005 &&
-        [{ style: `--share: ${percent(share / costliest)}` }, percent(share)]);
-      const row = codeRow(number, lines[number - 1], cost || null,
-        notes.map(({ tone, text, target }) => noteOn(tone, text, target)), id && { id, tabindex: -1 });
+      const cost =
+        costliest > 0 &&
+        html(
+          "span.cost",
+          share >= 0.005 && [{ style: `--share: ${percent(share / costliest)}` }, percent(share)],
+        );
+      const row = codeRow(
+        number,
+        lines[number - 1],
+        cost || null,
+        notes.map(({ tone, text, target }) => noteOn(tone, text, target)),
+        id && { id, tabindex: -1 },
+      );
       if (notes.length > 0) row.classList.add(notes[0].tone);
       return row;
     };
@@ -108,8 +144,12 @@ class Listings {
     const last = Math.min(end, first + Listings.LONGEST_UNFOLDING) - 1;
     const button = html("button.fold", `Show lines ${first} to ${last}`);
     button.onclick = () => {
-      const rows = html("div", { tabindex: -1 }, range(last - first + 1).map((i) => rowAt(first + i)),
-        last + 1 < end && Listings.fold(last + 1, end, rowAt));
+      const rows = html(
+        "div",
+        { tabindex: -1 },
+        range(last - first + 1).map((i) => rowAt(first + i)),
+        last + 1 < end && Listings.fold(last + 1, end, rowAt),
+      );
       button.replaceWith(rows);
       rows.focus({ preventScroll: true });
     };
@@ -123,6 +163,12 @@ let cardsMade = 0;
 function linkedCard(listings, { tone, title, note = title, locations, before, after }) {
   const id = `card-${++cardsMade}`;
   for (const location of locations) listings.annotate(location, tone, note, id);
-  return card(tone, prose(title), { id, tabindex: -1 }, before, listings.excerpt(locations, tone), after);
+  return card(
+    tone,
+    prose(title),
+    { id, tabindex: -1 },
+    before,
+    listings.excerpt(locations, tone),
+    after,
+  );
 }
-

@@ -2,7 +2,12 @@
 
 // How long at least `least` operations are under way.
 function timeWithAtLeast(least, timeline) {
-  const changes = timeline.flatMap(({ start, end }) => [[start, 1], [end, -1]]).sort(([a], [b]) => a - b);
+  const changes = timeline
+    .flatMap(({ start, end }) => [
+      [start, 1],
+      [end, -1],
+    ])
+    .sort(([a], [b]) => a - b);
   let [time, underWay, since] = [0, 0, 0];
   for (const [moment, change] of changes) {
     if (underWay >= least) time += moment - since;
@@ -21,16 +26,38 @@ function streamPicture(timeline) {
   const microseconds = (seconds) => `${rounded(1e6 * seconds)} µs`;
   const scale = range(ticks + 1).map((tick) => {
     const x = left + (width * tick) / ticks;
-    return [svg("path.rule", { d: `M${x} 0V${bottom}` }),
-      svg("text", { x, y: bottom + 16 }, microseconds((span * tick) / ticks))];
+    return [
+      svg("path.rule", { d: `M${x} 0V${bottom}` }),
+      svg("text", { x, y: bottom + 16 }, microseconds((span * tick) / ticks)),
+    ];
   });
   const names = streams.map((stream, row) =>
-    svg("text.left", { y: (row + 0.5) * rowHeight + 4 }, stream ? `stream ${stream}` : "default stream"));
+    svg(
+      "text.left",
+      { y: (row + 0.5) * rowHeight + 4 },
+      stream ? `stream ${stream}` : "default stream",
+    ),
+  );
   const bars = timeline.map(({ kind, stream, bytes, start, end }) =>
-    box(`operation.${kind}`, left + (width * (start - origin)) / span, streams.indexOf(stream) * rowHeight + 4,
-      Math.max(1.5, (width * (end - start)) / span), rowHeight - 8,
-      [spaced(kind), bytes && counted(bytes, "byte"), microseconds(end - start)].filter(Boolean).join(", ")));
-  return drawing(left + width + 30, bottom + 22, "Each stream's work over time", scale, names, bars);
+    box(
+      `operation.${kind}`,
+      left + (width * (start - origin)) / span,
+      streams.indexOf(stream) * rowHeight + 4,
+      Math.max(1.5, (width * (end - start)) / span),
+      rowHeight - 8,
+      [spaced(kind), bytes && counted(bytes, "byte"), microseconds(end - start)]
+        .filter(Boolean)
+        .join(", "),
+    ),
+  );
+  return drawing(
+    left + width + 30,
+    bottom + 22,
+    "Each stream's work over time",
+    scale,
+    names,
+    bars,
+  );
 }
 
 // A lone kernel, with no copy of the program's own, has nothing to overlap with.
@@ -40,10 +67,18 @@ function streamSection(timeline) {
   if (!usesStreams && !kinds.includes("copy-to-device")) return null;
   const overlap = timeWithAtLeast(2, timeline) / timeWithAtLeast(1, timeline);
   return [
-    html("p", `Work overlaps for ${percent(overlap)} of the time that the device is busy. `,
-      html("span.faint", `These are the modelled times of ${counted(timeline.length, "operation")}.`)),
-    html("div.legend.faint", kinds.map((kind) => html(`span.${kind}`, spaced(kind)))),
+    html(
+      "p",
+      `Work overlaps for ${percent(overlap)} of the time that the device is busy. `,
+      html(
+        "span.faint",
+        `These are the modelled times of ${counted(timeline.length, "operation")}.`,
+      ),
+    ),
+    html(
+      "div.legend.faint",
+      kinds.map((kind) => html(`span.${kind}`, spaced(kind))),
+    ),
     html("div.scrolls.wide", streamPicture(timeline)),
   ];
 }
-

@@ -22,8 +22,14 @@ function laneRow(lanes) {
     const offset = lanes.find((each) => each.lane === lane)?.offset;
     const isActive = offset !== undefined;
     return [
-      box(isActive ? "used" : "empty", lane * CELL + 1, 0, CELL - 2, CELL,
-        `lane ${lane}: ${isActive ? `byte ${offset}` : "inactive"}`),
+      box(
+        isActive ? "used" : "empty",
+        lane * CELL + 1,
+        0,
+        CELL - 2,
+        CELL,
+        `lane ${lane}: ${isActive ? `byte ${offset}` : "inactive"}`,
+      ),
       isActive && svg("text.on-used", { x: (lane + 0.5) * CELL, y: 10 }, lane),
     ];
   });
@@ -36,15 +42,29 @@ function sectorPicture(lanes, size) {
   const sectorOf = ({ offset }) => Math.floor(offset / SECTOR_BYTES);
   const sectors = distinct(lanes.map(sectorOf)).sort((a, b) => a - b);
   const leftOf = (sector) => (sectors.indexOf(sector) + (LANES - sectors.length) / 2) * CELL + 1;
-  const columns = sectors.map((sector) => box("empty", leftOf(sector), top, CELL - 2, height,
-    `bytes ${sector * SECTOR_BYTES} to ${(sector + 1) * SECTOR_BYTES - 1}`));
+  const columns = sectors.map((sector) =>
+    box(
+      "empty",
+      leftOf(sector),
+      top,
+      CELL - 2,
+      height,
+      `bytes ${sector * SECTOR_BYTES} to ${(sector + 1) * SECTOR_BYTES - 1}`,
+    ),
+  );
   const uses = lanes.map((each) => {
     const left = leftOf(sectorOf(each));
     const [from, to, bend] = [(each.lane + 0.5) * CELL, left + CELL / 2 - 1, (CELL + top) / 2];
     return [
       svg("path.wire", { d: `M${from} ${CELL} C${from} ${bend} ${to} ${bend} ${to} ${top}` }),
-      box("used", left, top + (each.offset % SECTOR_BYTES) * byteHeight, CELL - 2,
-        size * byteHeight - 0.5, `lane ${each.lane}: byte ${each.offset}`),
+      box(
+        "used",
+        left,
+        top + (each.offset % SECTOR_BYTES) * byteHeight,
+        CELL - 2,
+        size * byteHeight - 0.5,
+        `lane ${each.lane}: byte ${each.offset}`,
+      ),
     ];
   });
   const used = distinct(lanes.map(({ offset }) => offset)).length * size;
@@ -81,10 +101,19 @@ function bankPicture(lanes, size) {
     box("empty", bank * CELL + 1, top, CELL - 2, passes * height, `bank ${bank}`),
   ]);
   const words = served.map(({ slot, pass, sharers }) => [
-    box("used", slot * width + 1, top + pass * height, width - 2, height - 0.5,
-      sharers.map(({ lane, offset }) => `lane ${lane}: byte ${offset}`).join("\n")),
-    svg("text.on-used", { x: (slot + 0.5) * width, y: top + (pass + 0.5) * height + 3 },
-      sharers[0].lane),
+    box(
+      "used",
+      slot * width + 1,
+      top + pass * height,
+      width - 2,
+      height - 0.5,
+      sharers.map(({ lane, offset }) => `lane ${lane}: byte ${offset}`).join("\n"),
+    ),
+    svg(
+      "text.on-used",
+      { x: (slot + 0.5) * width, y: top + (pass + 0.5) * height + 3 },
+      sharers[0].lane,
+    ),
   ]);
   return {
     cost: counted(passes, "pass", "passes"),
@@ -104,15 +133,22 @@ function warpPictures({ size, offsets }, isShared) {
   const lanes = activeLanes(offsets);
   const [draw, improve] = isShared ? [bankPicture, packedInBanks] : [sectorPicture, packed];
   const figure = (tone, title, { cost, note, height, shapes }) =>
-    html(`figure.${tone}`, html("figcaption", html("b", `${title}: ${cost}`), ` · ${note}`),
-      drawing(WARP_WIDTH, height, `${title}: ${cost}`, shapes));
+    html(
+      `figure.${tone}`,
+      html("figcaption", html("b", `${title}: ${cost}`), ` · ${note}`),
+      drawing(WARP_WIDTH, height, `${title}: ${cost}`, shapes),
+    );
   return [
-    html("div.side-by-side",
+    html(
+      "div.side-by-side",
       figure("caution", "This warp", draw(lanes, size)),
-      figure("good", "Ideal", draw(improve(lanes, size), size))),
-    html("p.faint", isShared
-      ? "Each column is a bank, and each row a pass. Lanes in one column wait for each other."
-      : "Each column is a 32-byte sector that has to move, filled where a lane wants its bytes."),
+      figure("good", "Ideal", draw(improve(lanes, size), size)),
+    ),
+    html(
+      "p.faint",
+      isShared
+        ? "Each column is a bank, and each row a pass. Lanes in one column wait for each other."
+        : "Each column is a 32-byte sector that has to move, filled where a lane wants its bytes.",
+    ),
   ];
 }
-
