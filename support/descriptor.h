@@ -6,24 +6,23 @@
 
 namespace gpulab {
 
-// Owns a file descriptor; -1 is none.
-class Descriptor {
+class OwnedDescriptor {
  public:
-  Descriptor() = default;
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor other) noexcept {
+  explicit OwnedDescriptor(int number = -1) : number_(number) {}
+  OwnedDescriptor(OwnedDescriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  OwnedDescriptor& operator=(OwnedDescriptor other) noexcept {
     std::swap(number_, other.number_);
     return *this;
   }
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
+  ~OwnedDescriptor() {
+    if (isOpen()) ::close(number_);
   }
 
-  int get() const { return number_; }
+  int number() const { return number_; }
+  bool isOpen() const { return number_ >= 0; }
 
  private:
-  int number_ = -1;
+  int number_;
 };
 
 }  // namespace gpulab

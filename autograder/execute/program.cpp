@@ -209,8 +209,7 @@ device::Report Program::rehearse(const std::vector<std::string>& arguments) {
   program.confinement = readOnly;
   program.limits = {.wallTime = 10s, .cpuTime = 1s, .outputBytes = 16 << 20};
   writeFile(scratch_.path() / "input", "\n");
-  const process::OwnedDescriptor input(
-      open((scratch_.path() / "input").c_str(), O_RDONLY | O_CLOEXEC));
+  const OwnedDescriptor input(open((scratch_.path() / "input").c_str(), O_RDONLY | O_CLOEXEC));
   program.descriptors[STDIN_FILENO] = input.number();
   try {
     Emulation emulation(options, std::nullopt);

@@ -21,7 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using process::checked;
-using process::OwnedDescriptor;
 
 const fs::path& wardenProgram() {
   static const fs::path path =

@@ -15,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using process::checked;
-using process::OwnedDescriptor;
 
 constexpr std::string_view kPrefix = "gpulab-scratch-";
 

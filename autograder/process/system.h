@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "autograder/process/process.h"
+#include "support/descriptor.h"
 
 // Small pieces of Linux that both gpulab and the warden need.
 namespace gpulab::process {
@@ -21,25 +22,6 @@ Result checked(Result result, std::string_view action) {
   if (result < 0) throw ProcessError("cannot " + std::string(action) + ": " + std::strerror(errno));
   return result;
 }
-
-class OwnedDescriptor {
- public:
-  explicit OwnedDescriptor(int number = -1) : number_(number) {}
-  OwnedDescriptor(OwnedDescriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  OwnedDescriptor& operator=(OwnedDescriptor other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~OwnedDescriptor() {
-    if (isOpen()) ::close(number_);
-  }
-
-  int number() const { return number_; }
-  bool isOpen() const { return number_ >= 0; }
-
- private:
-  int number_;
-};
 
 // A small file of /proc or /sys; empty if it is not there, as when its process has just ended.
 std::string kernelFile(const std::filesystem::path& path);

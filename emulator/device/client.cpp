@@ -28,20 +28,20 @@ struct SocketPair {
     std::array<int, 2> ends{};
     checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()),
             "cannot create the emulator's sockets");
-    near = Descriptor(ends[0]);
-    device = Descriptor(ends[1]);
+    near = OwnedDescriptor(ends[0]);
+    device = OwnedDescriptor(ends[1]);
   }
 
-  Descriptor near;
-  Descriptor device;
+  OwnedDescriptor near;
+  OwnedDescriptor device;
 };
 
 // Sealed, because the device would crash on a mapping whose file the runner had cut short.
-Descriptor createSharedFile() {
+OwnedDescriptor createSharedFile() {
   constexpr const char* kAction = "cannot create the emulator's shared memory";
-  Descriptor file(checked(memfd_create("gpulab", MFD_CLOEXEC | MFD_ALLOW_SEALING), kAction));
-  checked(ftruncate(file.get(), kStagingOffset + kStagingBytes), kAction);
-  checked(fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL), kAction);
+  OwnedDescriptor file(checked(memfd_create("gpulab", MFD_CLOEXEC | MFD_ALLOW_SEALING), kAction));
+  checked(ftruncate(file.number(), kStagingOffset + kStagingBytes), kAction);
+  checked(fcntl(file.number(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL), kAction);
   return file;
 }
 
@@ -74,8 +74,8 @@ std::vector<std::string> linkFlags(const std::filesystem::path& build) {
 struct Client::State {
   SocketPair control;
   SocketPair runner;
-  Descriptor sharedFile = createSharedFile();
-  Channel channel{control.near.get()};
+  OwnedDescriptor sharedFile = createSharedFile();
+  Channel channel{control.near.number()};
 
   void send(const control::Request& request) const {
     if (!channel.send(control::encodeRequest(request))) throwDeviceGone();
@@ -107,21 +107,22 @@ std::vector<std::string> Client::deviceArguments() const {
 }
 
 std::vector<int> Client::deviceDescriptors() const {
-  return {state_->control.device.get(), state_->runner.device.get(), state_->sharedFile.get()};
+  return {state_->control.device.number(), state_->runner.device.number(),
+          state_->sharedFile.number()};
 }
 
 std::string Client::runnerEnvironment() const {
-  return formatted("{}={},{}", kRunnerVariable, state_->runner.near.get(),
-                   state_->sharedFile.get());
+  return formatted("{}={},{}", kRunnerVariable, state_->runner.near.number(),
+                   state_->sharedFile.number());
 }
 
 std::vector<int> Client::runnerDescriptors() const {
-  return {state_->runner.near.get(), state_->sharedFile.get()};
+  return {state_->runner.near.number(), state_->sharedFile.number()};
 }
 
 void Client::start(const Options& options) {
-  state_->control.device = {};
-  state_->runner.device = {};
+  state_->control.device = OwnedDescriptor();
+  state_->runner.device = OwnedDescriptor();
   state_->ask<control::Done>(options);
 }
 

@@ -118,7 +118,7 @@ TEST_CASE("a confined child cannot reach other processes") { checkOtherProcesses
 TEST_CASE("a confined child cannot reach a listener, even with the GPU allowed") {
   const Course course;
   const auto listenOn = [](auto& address, int family) {
-    process::OwnedDescriptor listener(::socket(family, SOCK_STREAM, 0));
+    OwnedDescriptor listener(::socket(family, SOCK_STREAM, 0));
     socklen_t size = sizeof address;
     auto* general = reinterpret_cast<sockaddr*>(&address);
     REQUIRE(::bind(listener.number(), general, size) == 0);

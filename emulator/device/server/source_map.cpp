@@ -51,7 +51,7 @@ class SourceMap::DebugFile {
  public:
   explicit DebugFile(const std::string& path)
       : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)),
-        dwarf_(dwarf_begin(file_.get(), DWARF_C_READ), dwarf_end) {}
+        dwarf_(dwarf_begin(file_.number(), DWARF_C_READ), dwarf_end) {}
 
   // The line at `address`, then each call through which it was inlined.
   std::vector<Location> linesAt(Dwarf_Addr address) const {
@@ -67,7 +67,7 @@ class SourceMap::DebugFile {
   }
 
  private:
-  Descriptor file_;
+  OwnedDescriptor file_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
 };
 

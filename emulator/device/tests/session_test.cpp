@@ -3,7 +3,11 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include <algorithm>
+#include <array>
 #include <catch2/catch_test_macros.hpp>
+#include <optional>
+#include <span>
 
 #include "emulator/device/channel.h"
 #include "emulator/device/wire.h"
@@ -28,7 +32,7 @@ constexpr std::string_view kSecret = "a read-only input";
 
 struct TestDevice {
   TestDevice() {
-    REQUIRE(ftruncate(file.get(), kStagingOffset + kStagingBytes) == 0);
+    REQUIRE(ftruncate(file.number(), kStagingOffset + kStagingBytes) == 0);
     device.machine.write(input.address, std::as_bytes(std::span(kSecret)));
   }
 
@@ -45,8 +49,8 @@ struct TestDevice {
     return {reinterpret_cast<const char*>(input.bytes), input.size};
   }
 
-  Descriptor file{memfd_create("test", 0)};
-  Device device{{.memoryLimit = 1 << 20, .instructionLimit = 10'000}, file.get()};
+  OwnedDescriptor file{memfd_create("test", 0)};
+  Device device{{.memoryLimit = 1 << 20, .instructionLimit = 10'000}, file.number()};
   Session session{device};
   const engine::Allocation& input = *device.memory.lend({"input", kSecret.size(), 1, true});
   std::vector<std::string> sent;
@@ -132,11 +136,11 @@ TEST_CASE("host memory cannot be registered over the device's") {
 TEST_CASE("a channel refuses a length that no message has") {
   std::array<int, 2> ends{};
   REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0);
-  const Descriptor sender(ends[0]);
-  const Descriptor receiver(ends[1]);
-  Channel channel(receiver.get());
-  REQUIRE(Channel(sender.get()).send("whole"));
-  REQUIRE(write(sender.get(), "garbage!", 8) == 8);
+  const OwnedDescriptor sender(ends[0]);
+  const OwnedDescriptor receiver(ends[1]);
+  Channel channel(receiver.number());
+  REQUIRE(Channel(sender.number()).send("whole"));
+  REQUIRE(write(sender.number(), "garbage!", 8) == 8);
   CHECK(channel.receive() == "whole");
   CHECK_THROWS_AS(channel.receive(), ProtocolError);
 }
@@ -150,7 +154,7 @@ TEST_CASE("no message crashes the device or changes an input", "[fuzz]") {
            engine::kDeviceEnd, kStagingOffset, kStagingBytes, TestDevice().input.address}) {
     words.push_back(encode(word));
   }
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   // Unlike most edits of the mutator's, this one leaves a message that still decodes.
   const auto withOtherField = [&](std::string message) {
     const std::size_t at = random() % message.size();
