@@ -3,6 +3,7 @@
 #include <cuda.h>
 
 #include <tuple>
+#include <utility>
 
 #include "emulator/api/connection.h"
 #include "emulator/api/contexts.h"

@@ -3,8 +3,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <utility>
 
 #include "emulator/api/call.h"
 #include "emulator/device/channel.h"
@@ -19,7 +23,9 @@ struct Connection {
   Connection() {
     const char* descriptors = std::getenv(device::kRunnerVariable);
     int socket = -1;
-    if (descriptors != nullptr && std::sscanf(descriptors, "%d,%d", &socket, &file) == 2) {
+    if (descriptors != nullptr && std::strchr(descriptors, ',') != nullptr) {
+      socket = std::stoi(descriptors);
+      file = std::stoi(std::strchr(descriptors, ',') + 1);
       staging = mmap(nullptr, device::kStagingBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file,
                      device::kStagingOffset);
     }

@@ -1,5 +1,6 @@
 #include "emulator/api/copies.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "emulator/api/connection.h"

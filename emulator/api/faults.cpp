@@ -2,9 +2,12 @@
 
 #include <ucontext.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <mutex>
+#include <utility>
 
 #include "emulator/api/guards.h"
 #include "emulator/api/sites.h"

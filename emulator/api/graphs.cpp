@@ -1,6 +1,8 @@
 #include "emulator/api/graphs.h"
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 #include <set>
 
 namespace gpulab::api {

@@ -2,8 +2,12 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
+#include <mutex>
+#include <optional>
 #include <set>
+#include <utility>
 
 #include "emulator/api/connection.h"
 #include "emulator/api/sites.h"

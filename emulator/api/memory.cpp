@@ -1,5 +1,7 @@
 #include "emulator/api/memory.h"
 
+#include <algorithm>
+
 #include "emulator/api/connection.h"
 #include "emulator/api/contexts.h"
 #include "emulator/api/guards.h"

@@ -2,8 +2,12 @@
 
 #include <fatbinary_section.h>
 
+#include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <set>
+#include <unordered_map>
+#include <utility>
 
 #include "emulator/api/connection.h"
 #include "emulator/device/wire.h"

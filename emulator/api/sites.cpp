@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <map>
+#include <span>
 
 #include "emulator/api/call.h"
 #include "emulator/api/connection.h"

@@ -1,7 +1,10 @@
 #include "emulator/api/streams.h"
 
 #include <algorithm>
+#include <iterator>
+#include <ranges>
 #include <set>
+#include <utility>
 
 #include "emulator/api/graphs.h"
 

@@ -1,9 +1,12 @@
 #include "emulator/api/tasks.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstdio>
 #include <deque>
+#include <mutex>
 #include <thread>
+#include <utility>
 
 #include "emulator/api/connection.h"
 #include "emulator/api/copies.h"

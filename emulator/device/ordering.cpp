@@ -1,6 +1,7 @@
 #include "emulator/device/ordering.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpulab::device {
 

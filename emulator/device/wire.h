@@ -3,14 +3,16 @@
 // Messages as bytes. A message is a plain struct; its fields go in order, in the machine's own
 // byte order. Reading trusts nothing but leaves the range of an enum to its user.
 
+#include <array>
 #include <boost/pfr/core.hpp>
 #include <cstdint>
-#include <cstring>
 #include <map>
+#include <ranges>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -71,14 +73,14 @@ class Reader {
 
   template <Scalar T>
   void get(T& value) {
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   }
   void get(bool& value) { value = next<std::uint8_t>() != 0; }
   void get(std::string_view& text) { text = take(next<std::uint64_t>()); }  // into the message
   void get(std::string& text) { text = next<std::string_view>(); }
   template <Scalar T, std::size_t N>
   void get(std::array<T, N>& items) {
-    std::memcpy(items.data(), take(sizeof items).data(), sizeof items);
+    take(sizeof items).copy(reinterpret_cast<char*>(items.data()), sizeof items);
   }
   // Items are added one by one, so a false count costs no more memory than its message.
   template <class T>

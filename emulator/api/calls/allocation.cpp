@@ -1,5 +1,7 @@
 // Allocating and freeing memory of every kind.
 
+#include <algorithm>
+
 #include "emulator/api/connection.h"
 #include "emulator/api/graphs.h"
 #include "emulator/api/guards.h"

@@ -2,6 +2,8 @@
 
 #include "emulator/api/graphs.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <system_error>
 
 #include "support/files.h"

@@ -2,6 +2,13 @@
 
 #include <cuda.h>
 
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <span>
+#include <tuple>
+#include <utility>
+
 #include "emulator/api/launches.h"
 #include "emulator/api/modules.h"
 #include "emulator/api/properties.h"

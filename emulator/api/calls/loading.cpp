@@ -2,7 +2,10 @@
 
 #include <cuda.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <map>
+#include <ranges>
 #include <system_error>
 
 #include "emulator/api/handles.h"

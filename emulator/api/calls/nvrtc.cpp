@@ -4,8 +4,11 @@
 #include <dlfcn.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <charconv>
 #include <map>
+#include <mutex>
+#include <span>
 
 #include "emulator/api/call.h"
 #include "emulator/api/connection.h"

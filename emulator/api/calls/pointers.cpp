@@ -1,5 +1,7 @@
 // Questions about pointers, and advice on managed memory, which is only kept to be read back.
 
+#include <algorithm>
+
 #include "emulator/api/contexts.h"
 #include "emulator/api/memory.h"
 #include "emulator/api/modules.h"
@@ -84,10 +86,10 @@ void cudaPointerGetAttributes(cudaPointerAttributes* attributes, void* pointer) 
                                                                    : cudaMemoryTypeDevice;
   storeAttribute(&attributes->device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, block,
                  addressOf(pointer));
-  storeAttribute(&attributes->devicePointer, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, block,
-                 addressOf(pointer));
-  storeAttribute(&attributes->hostPointer, CU_POINTER_ATTRIBUTE_HOST_POINTER, block,
-                 addressOf(pointer));
+  storeAttribute(static_cast<void*>(&attributes->devicePointer),
+                 CU_POINTER_ATTRIBUTE_DEVICE_POINTER, block, addressOf(pointer));
+  storeAttribute(static_cast<void*>(&attributes->hostPointer), CU_POINTER_ATTRIBUTE_HOST_POINTER,
+                 block, addressOf(pointer));
 }
 
 void cuPointerGetAttribute(void* value, CUpointer_attribute attribute, Address address) {

@@ -3,6 +3,10 @@
 
 #include <cuda.h>
 
+#include <mutex>
+#include <tuple>
+#include <utility>
+
 #include "emulator/api/contexts.h"
 #include "emulator/api/error_names.h"
 #include "emulator/api/launches.h"

@@ -1,5 +1,7 @@
 // Streams, events, host functions and capture.
 
+#include <algorithm>
+
 #include "emulator/api/streams.h"
 
 #include "emulator/api/contexts.h"

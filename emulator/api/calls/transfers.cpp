@@ -2,6 +2,8 @@
 
 #include <cuda.h>
 
+#include <optional>
+
 #include "emulator/api/copies.h"
 #include "emulator/api/properties.h"
 

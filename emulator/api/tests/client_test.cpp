@@ -1,6 +1,8 @@
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <cstring>
 #include <numeric>
+#include <span>
 
 #include "emulator/api/tests/test_program.h"
 
@@ -20,6 +22,7 @@ struct LabRun : TestRun {
   }
   std::vector<Finding::Kind> kinds() const {
     std::vector<Finding::Kind> found;
+    found.reserve(report.findings.size());
     for (const Finding& finding : report.findings) found.push_back(finding.kind);
     return found;
   }

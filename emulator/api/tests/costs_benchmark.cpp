@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <cstdio>
+#include <utility>
 
 #include "emulator/api/tests/test_program.h"
 

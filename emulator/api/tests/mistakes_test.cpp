@@ -1,4 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
+#include <map>
+#include <set>
 
 #include "emulator/api/tests/test_program.h"
 #include "support/files.h"

@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <iterator>
 #include <sstream>
 #include <stdexcept>
+#include <system_error>
 
 #include "support/files.h"
 

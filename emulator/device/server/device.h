@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include "emulator/device/client.h"
 #include "emulator/device/server/complaints.h"

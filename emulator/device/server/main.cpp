@@ -3,10 +3,13 @@
 
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
 #include <mutex>
+#include <optional>
+#include <span>
 
 #include "emulator/device/channel.h"
 #include "emulator/device/control.h"
@@ -134,8 +137,8 @@ int main(int count, char** arguments) {
     std::fputs("gpulab-device is started by gpulab, and not by hand\n", stderr);
     return EXIT_FAILURE;
   }
-  gpulab::device::Server server(std::atoi(arguments[1]), std::atoi(arguments[2]),
-                                std::atoi(arguments[3]));
+  gpulab::device::Server server(std::stoi(arguments[1]), std::stoi(arguments[2]),
+                                std::stoi(arguments[3]));
   server.serveControl();
   std::_Exit(EXIT_SUCCESS);  // a kernel may still be running, and nothing needs saving
 }

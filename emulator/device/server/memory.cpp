@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include "emulator/device/wire.h"
 #include "support/format.h"

@@ -1,5 +1,8 @@
 #include "emulator/device/server/modules.h"
 
+#include <optional>
+#include <span>
+
 #include "emulator/device/server/memory.h"
 #include "emulator/device/wire.h"
 #include "emulator/ptx/fatbin.h"

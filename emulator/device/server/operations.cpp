@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
+#include <utility>
 
 #include "emulator/device/launch_rules.h"
 #include "emulator/device/wire.h"

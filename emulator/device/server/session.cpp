@@ -1,5 +1,7 @@
 #include "emulator/device/server/session.h"
 
+#include <utility>
+
 #include "emulator/device/wire.h"
 #include "support/format.h"
 

@@ -1,6 +1,7 @@
 #include "emulator/device/server/stream_races.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_set>
 
 #include "support/format.h"

@@ -1,6 +1,7 @@
 #include "emulator/device/server/timeline.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "emulator/device/wire.h"
 

@@ -1,7 +1,10 @@
 #include "emulator/device/ordering.h"
 
+#include <algorithm>
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <random>
+#include <set>
 
 #include "emulator/device/server/timeline.h"
 
