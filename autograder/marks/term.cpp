@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+#include <cmath>
+#include <cstring>
 #include <ctime>
 #include <stdexcept>
 
@@ -60,7 +61,8 @@ std::optional<WrittenMoment> readMoment(const std::string& written) {
 
 double atLeastZero(const TomlValue& table, std::string_view key, double otherwise) {
   const double value = table.numberAt(key, otherwise);
-  if (!(value >= 0 && value < 1e6)) table.at(key).fail(formatted("`{}` must be 0 or more", key));
+  const bool isSensible = value >= 0 && value < 1e6;  // and so not NaN
+  if (!isSensible) table.at(key).fail(formatted("`{}` must be 0 or more", key));
   return value;
 }
 

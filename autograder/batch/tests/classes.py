@@ -8,9 +8,10 @@ import socket
 import subprocess
 import tarfile
 import time
-import tomllib
 import zipfile
 from pathlib import Path
+
+import tomllib
 
 GPULAB = os.environ["GPULAB"]
 ROOT = Path(__file__).parents[3]
@@ -197,7 +198,9 @@ class Class:
     def check(self, earlier_results):
         self.bait.check_untouched()
         got = rows(self.out / "grades.csv")[1:]
-        assert got == self.grades, [pair for pair in zip(got, self.grades) if pair[0] != pair[1]]
+        assert got == self.grades, [
+            pair for pair in zip(got, self.grades, strict=False) if pair[0] != pair[1]
+        ]
         assert rows(self.out / "gradebook-filled.csv") == self.gradebook
         assert earlier_results.items() <= self.results().items(), "a file was graded twice"
 

@@ -42,9 +42,8 @@ def compare_with_nvcc(folder):
     students = Class(folder / "timed", ["plain"] * TIMED_SUBMISSIONS)
     graded = cpu_seconds(lambda: gpulab(*students.arguments))
     students.check({})
-    print(
-        f"CPU for a right submission of {LAB}: {graded / TIMED_SUBMISSIONS:.2f} s, {graded / bare:.2f} times `nvcc -c`"
-    )
+    each = graded / TIMED_SUBMISSIONS
+    print(f"CPU for a right {LAB}: {each:.2f} s, {graded / bare:.2f} times `nvcc -c`")
 
 
 def main(size=300):
@@ -58,12 +57,8 @@ def main(size=300):
         before_kill = large.kill_after(size // 3)
         large_peak = own_peak_mib(large)
         large.check(before_kill)
-        print(
-            f"{size} students got the expected grades, with a kill -9 after {len(before_kill)} files"
-        )
-        print(
-            f"gpulab's own peak memory: {small_peak:.1f} MiB for {size // 10}, {large_peak:.1f} MiB for {size}"
-        )
+        print(f"{size} grades as expected, with a kill -9 after {len(before_kill)} files")
+        print(f"Own peak MiB: {small_peak:.1f} for {size // 10}, {large_peak:.1f} for {size}")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ class GradeTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.students = Class(self.folder, KINDS)
         self.out = self.students.out
-        self.names = {kind: row[0] for kind, row in zip(KINDS, self.students.grades)}
+        self.names = {kind: row[0] for kind, row in zip(KINDS, self.students.grades, strict=True)}
 
         before_kill = self.students.kill_after(1, "--jobs", "1")
         gpulab(*self.students.arguments)

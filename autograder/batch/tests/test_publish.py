@@ -83,7 +83,7 @@ class PublishTest(unittest.TestCase):
     def test_nobody_is_graded_where_the_solution_fails(self):
         (self.folder / "class/student-01").mkdir(parents=True)
         (self.folder / "class/student-01" / FILE).write_text(SOLUTION)
-        with open(self.staff / "solutions" / FOLDER.name / FILE, "a") as solution:
+        with (self.staff / "solutions" / FOLDER.name / FILE).open("a") as solution:
             solution.write("#include <not-installed.h>\n")
         arguments = ["grade", self.folder / "class", "--lab", LAB, "--out", self.folder / "out"]
         self.assertIn("nobody was graded", self.as_staff(*arguments, status=2))

@@ -74,7 +74,7 @@ def cluster(folder):
         ]
     ]
     with contextlib.ExitStack() as stack:
-        log = stack.enter_context(open(folder / "daemons.log", "w"))
+        log = stack.enter_context((folder / "daemons.log").open("w"))
         for command in (
             ["munged", "--foreground", "--force", *munge],
             ["slurmctld", "-D"],
