@@ -198,9 +198,7 @@ class Class:
     def check(self, earlier_results):
         self.bait.check_untouched()
         got = rows(self.out / "grades.csv")[1:]
-        assert got == self.grades, [
-            pair for pair in zip(got, self.grades, strict=False) if pair[0] != pair[1]
-        ]
+        assert got == self.grades, [row for row in got if row not in self.grades]
         assert rows(self.out / "gradebook-filled.csv") == self.gradebook
         assert earlier_results.items() <= self.results().items(), "a file was graded twice"
 

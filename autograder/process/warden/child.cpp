@@ -85,7 +85,8 @@ void becomeProgram(const Command& command) {
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> variables;
   variables.reserve(command.environment.size());
-  for (const auto& [name, value] : command.environment) variables.push_back(name + '=' + value);
+  for (const auto& [name, value] : command.environment)
+    variables.push_back((name + '=').append(value));
   checked(
       ::execve(arguments[0].c_str(), pointersTo(arguments).data(), pointersTo(variables).data()),
       "run " + arguments[0]);
