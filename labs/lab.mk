@@ -1,6 +1,6 @@
 # Every lab's Makefile: the root's targets, for the lab in this folder.
 FOLDER := $(lastword $(subst /, ,$(CURDIR)))
-TARGETS := test hint handouts watch mytests submit report data standalone
+TARGETS := test bench hint handouts watch mytests submit report data standalone
 
 .PHONY: $(TARGETS)
 $(TARGETS):

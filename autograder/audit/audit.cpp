@@ -8,6 +8,7 @@
 #include "autograder/audit/claims.h"
 #include "autograder/audit/guesses.h"
 #include "autograder/audit/texts.h"
+#include "autograder/bench/speed.h"
 #include "autograder/lab/digest.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
@@ -40,6 +41,8 @@ class LabProofs {
     try {
       const Lab lab = loadLab(course, name);
       audit_.folderName = lab.folderName;
+      if (bench::hasPlan(lab)) bench::loadPlan(lab);
+      if (lab.speed) bench::speedPlan(lab);
       audit_.errors = skeletonErrors(lab);
       const std::vector<Mutant> mutants = usableMutants(lab);
       claims_ = claimsOf(lab, mutants);
@@ -116,6 +119,7 @@ void auditLabs(const Course& course, const std::vector<std::string>& names, Grad
   const unsigned threads = std::exchange(options.jobs, 1);
   options.hidden = true;
   options.gradeUntouched = true;
+  options.withSpeed = false;
   options.device = DeviceChoice::emulator;
 
   std::list<LabProofs> labs;

@@ -18,12 +18,15 @@ bool holds(const Claim& claim, const LabResult& result) {
   const std::set<std::string> verdicts = verdictsOf(result);
   if (!verdicts.contains(claim.verdict)) return false;
   if (claim.subject == Subject::skeleton) return result.score == 0;
+  // The budgets are for what the lab teaches, which a faster method may do without.
+  if (claim.subject == Subject::tuned) return result.brokenRules.empty();
   // A warning alone costs nothing, and so would not tell a student of the mistake.
   return claim.subject == Subject::solution || !verdicts.contains("full-marks");
 }
 
 std::string demandOf(const Claim& claim) {
   if (claim.subject == Subject::solution) return "must get full marks";
+  if (claim.subject == Subject::tuned) return "must pass every case, check and rule";
   if (claim.subject == Subject::skeleton) return "must build, and score 0";
   return formatted("must lose points, with the verdict `{}`", claim.verdict);
 }
@@ -51,10 +54,11 @@ std::vector<Claim> claimsOf(const Lab& lab, const std::vector<Mutant>& mutants) 
   for (const fs::path& file :
        std::set<fs::path>(fs::directory_iterator(lab.solutionFolder()), {})) {
     if (file.extension() != lab.solutionFile().extension()) continue;
-    claims.push_back({Subject::solution,
+    const bool isTuned = file == lab.tunedFile();
+    claims.push_back({isTuned ? Subject::tuned : Subject::solution,
                       "this solution",
                       "--file " + shellQuoted(displayPath(file)),
-                      "full-marks",
+                      isTuned ? "passed" : "full-marks",
                       readCourseText(file),
                       {file}});
   }
@@ -68,16 +72,16 @@ std::vector<Claim> claimsOf(const Lab& lab, const std::vector<Mutant>& mutants) 
 }
 
 std::string scopeOf(const Lab& lab, const std::vector<Claim>& claims) {
-  return formatted(
-      "{}, {}, {}",
-      counted(std::ranges::count(claims, Subject::solution, &Claim::subject), "solution"),
-      counted(std::ranges::count(claims, Subject::mutant, &Claim::subject), "mutant"),
-      counted(std::ranges::count(lab.cases, false, &Case::gpuOnly), "case"));
+  const auto isSolution = [](const Claim& claim) { return claim.subject <= Subject::tuned; };
+  return formatted("{}, {}, {}", counted(std::ranges::count_if(claims, isSolution), "solution"),
+                   counted(std::ranges::count(claims, Subject::mutant, &Claim::subject), "mutant"),
+                   counted(std::ranges::count(lab.cases, false, &Case::gpuOnly), "case"));
 }
 
 std::optional<std::string> refute(const Claim& claim, Grader& grader) {
   grader.prepare();
-  // Only the whole grading can show that a file is right.
+  // Only the whole grading can show that a file is right. For a tuned one, whose -G build is slow,
+  // every case of the optimised build will do.
   const bool isRight = claim.subject == Subject::solution || claim.verdict.starts_with("budget:");
   if (!isRight && holds(claim, grader.gradeUntil(claim.verdict, claim.source))) return std::nullopt;
   const LabResult result = grader.grade(claim.source);

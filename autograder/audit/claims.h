@@ -12,7 +12,7 @@ namespace gpulab {
 
 // A source text, and what the grader must say of it.
 struct Claim {
-  enum class Subject : std::uint8_t { solution, skeleton, mutant };
+  enum class Subject : std::uint8_t { solution, tuned, skeleton, mutant };
 
   Subject subject = Subject::solution;
   std::string name;     // "mutant no-barrier"

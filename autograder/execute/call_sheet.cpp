@@ -36,11 +36,6 @@ std::string guardBand(std::uint64_t size, std::size_t buffer) {
   return bytes;
 }
 
-template <class T>
-std::string_view bytesOf(std::span<T> items) {
-  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
-}
-
 [[noreturn]] void fail() {
   throw MachineFault(formatted("cannot share a case's data: {}", std::strerror(errno)));
 }
@@ -48,11 +43,12 @@ std::string_view bytesOf(std::span<T> items) {
 }  // namespace
 
 CallSheet::CallSheet(const Case& testCase, bool onGpu)
-    : descriptor_(memfd_create("call-sheet", MFD_CLOEXEC)),
-      end_(sizeof header_),
-      header_{.entry = static_cast<std::uint32_t>(testCase.entry),
-              .onGpu = onGpu,
-              .calls = testCase.calls()} {
+    : CallSheet({.entry = static_cast<std::uint32_t>(testCase.entry),
+                 .onGpu = onGpu,
+                 .calls = testCase.calls()}) {}
+
+CallSheet::CallSheet(const sheet::Header& header)
+    : descriptor_(memfd_create("call-sheet", MFD_CLOEXEC)), end_(sizeof header_), header_(header) {
   if (descriptor_ < 0) fail();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,10 +14,17 @@ namespace gpulab {
 // What unwritten bytes hold outside the emulator, over and over. As a float or a double it is NaN.
 inline constexpr std::string_view kPoison = "\xA5\xA5\xF5\x7F";
 
+template <class T>
+std::string_view bytesOf(std::span<T> items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+}
+
 // gpulab's side of a runner's call sheet. Throws MachineFault.
 class CallSheet {
  public:
   CallSheet(const Case& testCase, bool onGpu);
+  explicit CallSheet(
+      const sheet::Header& header);  // with all but the counts and offsets of its lists
   CallSheet(const CallSheet&) = delete;
   CallSheet& operator=(const CallSheet&) = delete;
   ~CallSheet();

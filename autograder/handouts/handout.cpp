@@ -58,6 +58,12 @@ std::string pointsTable(const Lab& lab) {
     text += formatted("| `{}` | {} | {} |\n", budget.name, pointsText(budget.points),
                       tableCell(budget.idea));
   }
+  if (lab.speed) {
+    text += formatted(
+        "| `speed` | {} | At most {:g} times the solution's time at `make bench`'s size {}, on the "
+        "staff's GPU; none from {:g} times. `make test` leaves these points out. |\n",
+        pointsText(lab.speed->points), lab.speed->limit, lab.speed->caseName, lab.speed->zero);
+  }
   return text + "\n";
 }
 

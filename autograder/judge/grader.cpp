@@ -4,6 +4,7 @@
 #include <array>
 #include <mutex>
 
+#include "autograder/bench/speed.h"
 #include "autograder/judge/rules.h"
 #include "autograder/judge/score.h"
 #include "autograder/lab/digest.h"
@@ -111,6 +112,9 @@ struct Grader::State {
   Target scoringTarget() const {
     return options.device == DeviceChoice::gpu ? Target::gpu : Target::emulator;
   }
+  bool scoresSpeed() const {
+    return lab.speed && options.hidden && options.withSpeed && options.onlyCases.empty();
+  }
   bool isOpenCl() const { return lab.language == Lab::Language::opencl; }
 
   std::shared_ptr<const Answers> answersOf(const Case& testCase) {
@@ -127,6 +131,9 @@ struct Grader::State {
     if (prepared.contains(target)) return;
     if (target == Target::gpu && !findGpu()) {
       throw MachineFault("found no NVIDIA GPU. `--device emulator` needs none.");
+    }
+    if (scoresSpeed() && !findGpu()) {
+      throw MachineFault(formatted("{} has points for speed, which need an NVIDIA GPU", lab.name));
     }
     if (options.hidden && !fs::exists(lab.hiddenCasesFile()) && !fs::exists(lab.solutionFolder())) {
       throw CourseFault({lab.hiddenCasesFile()},
@@ -209,6 +216,7 @@ struct Grader::State {
     result.brokenRules = std::move(trial.brokenRules);
     result.isPartial = !options.onlyCases.empty();
     score(lab, trial.runs, target == Target::emulator && !result.isPartial, result);
+    if (scoresSpeed() && result.isGraded()) bench::addSpeedPoints(lab, secrets(), result);
     // Code that is known to be wrong may hang a GPU that others share.
     const bool worthTiming =
         result.status == Status::passed || result.status == Status::unsupported;
@@ -292,6 +300,8 @@ std::string Grader::fingerprint() const {
   if (options.hidden && fs::exists(lab.hiddenCasesFile())) {
     data += readCourseText(lab.hiddenCasesFile()) + seedFingerprint(lab.course);
   }
+  if (state_->scoresSpeed() && findGpu())
+    data += findGpu()->name + readCourseText(lab.solutionFile());
   const std::string settings =
       formatted("{} {}", std::to_underlying(options.device), options.gradeUntouched);
   return gpulab::fingerprint(

@@ -35,6 +35,7 @@ struct GradeOptions {
   std::vector<std::filesystem::path> secrets;
   std::vector<std::string> onlyCases;  // all if empty
   bool gradeUntouched = false;         // build and run a skeleton, rather than say `not-started`
+  bool withSpeed = true;               // a lab's points for speed, which go with its hidden cases
   // Told of slow first-time work: "generating 9 datasets of reduction".
   std::function<void(const std::string&)> progress;
 };

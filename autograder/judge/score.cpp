@@ -8,9 +8,6 @@
 namespace gpulab {
 namespace {
 
-// Downwards, so that a near miss never shows as full marks.
-double inHundredths(double points) { return std::floor(points * 100 + 1e-6) / 100; }
-
 BudgetResult measureBudget(const Budget& budget, const std::vector<CaseRun>& runs, bool correct) {
   BudgetResult result{.name = budget.name,
                       .idea = budget.idea,
@@ -55,6 +52,8 @@ void scoreCases(const Lab& lab, const std::vector<CaseRun>& runs, LabResult& res
 }
 
 }  // namespace
+
+double inHundredths(double points) { return std::floor(points * 100 + 1e-6) / 100; }
 
 double budgetShare(double value, double limit, double zero) {
   if (value <= limit) return 1;

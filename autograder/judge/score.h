@@ -6,6 +6,9 @@
 
 namespace gpulab {
 
+// Downwards, so that a near miss never shows as full marks.
+double inHundredths(double points);
+
 // The share of a budget's points: 1 up to `limit`, 0 from `zero`, and falling with the logarithm
 // in between.
 double budgetShare(double value, double limit, double zero);

@@ -101,10 +101,19 @@ Rule readRule(const TomlValue& table, const Lab& lab) {
   return rule;
 }
 
+Speed readSpeed(const TomlValue& table) {
+  table.allowOnly({"points", "case", "limit", "zero"});
+  Speed speed{pointsAt(table, "points"), checkedWord(table.at("case").text(), table),
+              table.at("limit").number(), table.at("zero").number(), table.place};
+  if (!(0 < speed.limit && speed.limit < speed.zero))
+    table.fail("`limit` must be above 0 and below `zero`");
+  return speed;
+}
+
 void readSettings(const TomlValue& file, Lab& lab) {
   file.allowOnly({"format", "title", "goal", "language", "libraries", "hints", "case_points",
                   "flops", "bytes", "extra_seconds", "entry", "defaults", "case", "budget", "rule",
-                  "same_job_as"});
+                  "same_job_as", "speed"});
   lab.title = file.at("title").text();
   lab.goal = trimmed(file.at("goal").text());
   if (const TomlValue* language = file.find("language")) {
@@ -115,6 +124,7 @@ void readSettings(const TomlValue& file, Lab& lab) {
   }
   lab.hints = file.textsAt("hints");
   lab.casePoints = pointsAt(file, "case_points");
+  if (const TomlValue* speed = file.find("speed")) lab.speed = readSpeed(*speed);
   lab.flops = readExpressionAt(file, "flops");
   lab.bytes = readExpressionAt(file, "bytes");
   lab.extraSeconds = file.numberAt("extra_seconds", 0);
@@ -155,17 +165,17 @@ std::string versionOf(const Lab& lab) {
   const auto textOf = [](const fs::path& file) {
     return fs::exists(file) ? readCourseText(file) : "";
   };
-  return fingerprint({textOf(lab.folder() / "lab.toml"), textOf(lab.referenceFile()),
-                      textOf(lab.referenceFile().replace_filename("lab.toml")),
-                      textOf(lab.folder() / "host.cpp"), textOf(lab.generatorFile()),
-                      textOf(lab.course.includeFolder() / "course.h"),
-                      numberText(lab.course.leakPenalty)});
+  return fingerprint(
+      {textOf(lab.folder() / "lab.toml"), textOf(lab.referenceFile()),
+       textOf(lab.referenceFile().replace_filename("lab.toml")), textOf(lab.folder() / "host.cpp"),
+       textOf(lab.generatorFile()), textOf(lab.course.includeFolder() / "course.h"),
+       lab.speed ? textOf(lab.benchFile()) : "", numberText(lab.course.leakPenalty)});
 }
 
 }  // namespace
 
 double Lab::maxScore() const {
-  double points = casePoints;
+  double points = casePoints + (speed ? speed->points : 0);
   for (const Budget& budget : budgets) points += budget.points;
   return points;
 }
@@ -175,10 +185,14 @@ std::string Lab::jobName() const { return nameIn(jobFolderName); }
 fs::path Lab::referenceFile() const {
   return course.root / "labs" / jobFolderName / "reference.cpp";
 }
+fs::path Lab::benchFile() const { return referenceFile().replace_filename("bench.toml"); }
 fs::path Lab::folder() const { return course.root / "labs" / folderName; }
 fs::path Lab::studentFile() const { return folder() / fileName(); }
 fs::path Lab::solutionFolder() const { return course.root / "solutions" / folderName; }
 fs::path Lab::solutionFile() const { return solutionFolder() / fileName(); }
+fs::path Lab::tunedFile() const {
+  return (solutionFolder() / "tuned").replace_extension(solutionFile().extension());
+}
 fs::path Lab::hiddenCasesFile() const {
   return course.root / "solutions" / jobFolderName / "hidden.toml";
 }

@@ -98,6 +98,15 @@ struct Rule {
   double points = 0;
 };
 
+// Points for a time on a GPU, as a ratio to the solution's in the same run.
+struct Speed {
+  double points = 0;
+  std::string caseName;  // in bench.toml
+  double limit = 0;      // full marks up to here
+  double zero = 0;       // none from here
+  Place place;
+};
+
 struct Lab {
   enum class Language : std::uint8_t { cuda, opencl };
 
@@ -116,6 +125,7 @@ struct Lab {
   std::vector<Case> cases;  // public, then hidden where the solutions are present
   std::vector<Budget> budgets;
   std::vector<Rule> rules;
+  std::optional<Speed> speed;
   double casePoints = 0;
   std::optional<Expression> flops;  // of one call, for rates on a GPU
   std::optional<Expression> bytes;
@@ -128,9 +138,11 @@ struct Lab {
   std::string jobName() const;
   std::filesystem::path folder() const;
   std::filesystem::path referenceFile() const;
+  std::filesystem::path benchFile() const;  // which a lab need not have
   std::filesystem::path studentFile() const;
   std::filesystem::path solutionFolder() const;
   std::filesystem::path solutionFile() const;
+  std::filesystem::path tunedFile() const;  // which a lab need not have
   std::filesystem::path hiddenCasesFile() const;
   std::filesystem::path handoutFile() const;
   std::filesystem::path generatorFile() const;

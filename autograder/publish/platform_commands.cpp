@@ -48,6 +48,10 @@ class ExportCommand final : public Subcommand {
 
   int run() override {
     const Lab lab = loadLab(findCourse(), name_);
+    if (lab.speed) {
+      throw std::invalid_argument(
+          lab.name + " has points for speed, but an exported autograder has no solution to time");
+    }
     loadTerm(lab.course);  // a mistake in it should show now, and not at the first submission
     const fs::path scripts = lab.course.root / "autograder/publish/platforms";
     FileTree files{{"setup.sh", {readFile(scripts / "setup.sh"), true}},

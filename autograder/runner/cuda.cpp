@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "autograder/runner/runner.h"
+#include "autograder/runner/timer.h"
 
 namespace gpulab::sheet {
 namespace {
@@ -53,6 +53,47 @@ struct Cuda {
   }
 
   const void* context() { return nullptr; }
+
+  void* allocate(std::uint64_t bytes) {
+    return place({.memory = Memory::device, .size = bytes}, nullptr).base;
+  }
+  void free(void* memory) { check(cudaFree(memory)); }
+  void clear(void* memory, std::uint64_t bytes) { check(cudaMemset(memory, 0, bytes)); }
+
+  void write(void* to, std::span<const char> from) {
+    check(cudaMemcpy(to, from.data(), from.size(), cudaMemcpyHostToDevice));
+  }
+
+  void read(void* from, std::uint64_t offset, std::span<char> to) {
+    check(cudaMemcpy(to.data(), static_cast<char*>(from) + offset, to.size(),
+                     cudaMemcpyDeviceToHost));
+  }
+
+  void copy(void* to, std::uint64_t at, void* from, std::uint64_t offset, std::uint64_t bytes) {
+    check(cudaMemcpy(static_cast<char*>(to) + at, static_cast<char*>(from) + offset, bytes,
+                     cudaMemcpyDeviceToDevice));
+  }
+
+  // The events wait for every blocking stream. What the others are still doing then shows as a wait
+  // for the whole device, longer than an idle device takes to answer.
+  template <class Work>
+  double time(Work work) {
+    constexpr double kIdleMilliseconds = 0.01;
+    cudaEvent_t start = nullptr;
+    cudaEvent_t stop = nullptr;
+    check(cudaEventCreate(&start));
+    check(cudaEventCreate(&stop));
+    check(cudaEventRecord(start));
+    work();
+    check(cudaEventRecord(stop));
+    check(cudaEventSynchronize(stop));
+    const double waited = wallMilliseconds([&] { synchronize(); });
+    float between = 0;
+    check(cudaEventElapsedTime(&between, start, stop));
+    check(cudaEventDestroy(start));
+    check(cudaEventDestroy(stop));
+    return between + (waited > kIdleMilliseconds ? waited : 0);
+  }
 };
 
 }  // namespace
@@ -62,5 +103,5 @@ int main(int, char** arguments) {
   gpulab::sheet::Header& header = gpulab::sheet::openSheet(arguments[1]);
   gpulab::sheet::check(cudaFree(nullptr));  // makes a context current, for the driver API too
   gpulab::sheet::Cuda cuda{.onGpu = header.onGpu != 0};
-  gpulab::sheet::Runner(header, cuda).run();
+  gpulab::sheet::carryOut(header, cuda);
 }

@@ -3,7 +3,7 @@
 
 #include "labs/include/opencl.h"
 
-#include "autograder/runner/runner.h"
+#include "autograder/runner/timer.h"
 
 namespace gpulab::sheet {
 namespace {
@@ -14,9 +14,8 @@ struct Device {
   // The kernel gets the middle of a larger buffer.
   Placed place(const Buffer& buffer, char* bytes) const {
     if (buffer.memory != Memory::device) return {bytes, bytes + buffer.guard};
+    cl_mem whole = allocate(buffer.extent());
     cl_int status = CL_SUCCESS;
-    cl_mem whole = clCreateBuffer(cl.context, CL_MEM_READ_WRITE, buffer.extent(), nullptr, &status);
-    CL_CHECK(status);
     const cl_buffer_region middle{buffer.guard, std::max<std::size_t>(buffer.size, 1)};
     cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &middle, &status);
     CL_CHECK(status);
@@ -26,19 +25,54 @@ struct Device {
   void release(const Buffer&, Placed) {}
 
   void upload(const Buffer& buffer, Placed placed, const char* bytes) const {
-    if (buffer.memory != Memory::device) return;
-    CL_CHECK(clEnqueueWriteBuffer(cl.queue, static_cast<cl_mem>(placed.base), CL_TRUE, 0,
-                                  buffer.extent(), bytes, 0, nullptr, nullptr));
+    if (buffer.memory == Memory::device) write(placed.base, {bytes, buffer.extent()});
   }
 
   void download(const Buffer& buffer, Placed placed, char* bytes) const {
-    if (buffer.memory != Memory::device) return;
-    CL_CHECK(clEnqueueReadBuffer(cl.queue, static_cast<cl_mem>(placed.base), CL_TRUE, 0,
-                                 buffer.extent(), bytes, 0, nullptr, nullptr));
+    if (buffer.memory == Memory::device) read(placed.base, 0, {bytes, buffer.extent()});
   }
 
   void synchronize() const { CL_CHECK(clFinish(cl.queue)); }
   const void* context() const { return &cl; }
+
+  cl_mem allocate(std::uint64_t bytes) const {
+    cl_int status = CL_SUCCESS;
+    cl_mem memory = clCreateBuffer(cl.context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+    CL_CHECK(status);
+    return memory;
+  }
+  void free(void* memory) const { CL_CHECK(clReleaseMemObject(static_cast<cl_mem>(memory))); }
+
+  void clear(void* memory, std::uint64_t bytes) const {
+    const cl_uint zero = 0;
+    CL_CHECK(clEnqueueFillBuffer(cl.queue, static_cast<cl_mem>(memory), &zero, sizeof zero, 0,
+                                 bytes, 0, nullptr, nullptr));
+  }
+
+  void write(void* to, std::span<const char> from) const {
+    CL_CHECK(clEnqueueWriteBuffer(cl.queue, static_cast<cl_mem>(to), CL_TRUE, 0, from.size(),
+                                  from.data(), 0, nullptr, nullptr));
+  }
+
+  void read(void* from, std::uint64_t offset, std::span<char> to) const {
+    CL_CHECK(clEnqueueReadBuffer(cl.queue, static_cast<cl_mem>(from), CL_TRUE, offset, to.size(),
+                                 to.data(), 0, nullptr, nullptr));
+  }
+
+  void copy(void* to, std::uint64_t at, void* from, std::uint64_t offset,
+            std::uint64_t bytes) const {
+    CL_CHECK(clEnqueueCopyBuffer(cl.queue, static_cast<cl_mem>(from), static_cast<cl_mem>(to),
+                                 offset, at, bytes, 0, nullptr, nullptr));
+  }
+
+  // By the host's clock: a queue that records times launches more slowly.
+  template <class Work>
+  double time(Work work) const {
+    return wallMilliseconds([&] {
+      work();
+      synchronize();
+    });
+  }
 };
 
 }  // namespace
@@ -52,5 +86,5 @@ int main(int count, char** arguments) {
   if (count > 3) return 0;
   header.outcome.stage = gpulab::sheet::Stage::settingUp;
   gpulab::sheet::Device device{cl};
-  gpulab::sheet::Runner(header, device).run();
+  gpulab::sheet::carryOut(header, device);
 }

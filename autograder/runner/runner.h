@@ -15,6 +15,7 @@
 #include <span>
 #include <vector>
 
+#include "autograder/runner/noise.h"
 #include "autograder/runner/sheet.h"
 
 namespace gpulab::sheet {
@@ -36,6 +37,24 @@ inline Header& openSheet(const char* descriptor) {
   return header;
 }
 
+template <class T>
+T* inSheet(Header& header, std::uint64_t offset) {
+  return reinterpret_cast<T*>(reinterpret_cast<char*>(&header) + offset);
+}
+
+inline std::span<Slot> slotsOf(Header& header, std::uint64_t call) {
+  return {inSheet<Slot>(header, header.slotsOffset) + call * header.slotsPerCall,
+          header.slotsPerCall};
+}
+
+template <class Work>
+double wallMilliseconds(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
 // Where a buffer lives while the calls run.
 struct Placed {
   void* base = nullptr;      // with its guard bands
@@ -50,7 +69,7 @@ class Runner {
   Runner(Header& header, Platform& platform)
       : header_(header),
         platform_(platform),
-        buffers_(at<Buffer>(header.buffersOffset), header.buffers),
+        buffers_(inSheet<Buffer>(header, header.buffersOffset), header.buffers),
         placed_(header.buffers) {}
 
   void run() {
@@ -61,33 +80,17 @@ class Runner {
     const std::vector<std::vector<char>> originals = keepOriginals();
     platform_.synchronize();
     header_.outcome.stage = Stage::calling;
-    header_.outcome.milliseconds = timed([&] { callAndDownload(); });
+    header_.outcome.milliseconds = wallMilliseconds([&] { callAndDownload(); });
     if (header_.onGpu != 0) header_.outcome.milliseconds = medianTime(originals);
     header_.outcome.stage = Stage::done;
     for (std::size_t i = 0; i < buffers_.size(); ++i) platform_.release(buffers_[i], placed_[i]);
   }
 
  private:
-  template <class T>
-  T* at(std::uint64_t offset) const {
-    return reinterpret_cast<T*>(reinterpret_cast<char*>(&header_) + offset);
-  }
-
   char* bytesOf(std::size_t buffer) const {
-    return buffers_[buffer].memory == Memory::emulator ? nullptr
-                                                       : at<char>(buffers_[buffer].offset);
-  }
-
-  std::span<Slot> slotsOf(std::uint64_t call) const {
-    return {at<Slot>(header_.slotsOffset) + call * header_.slotsPerCall, header_.slotsPerCall};
-  }
-
-  template <class Work>
-  static double timed(Work work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
+    return buffers_[buffer].memory == Memory::emulator
+               ? nullptr
+               : inSheet<char>(header_, buffers_[buffer].offset);
   }
 
   std::vector<std::vector<char>> keepOriginals() const {
@@ -101,7 +104,7 @@ class Runner {
 
   void call(std::uint64_t index) {
     std::vector<void*> arguments;
-    for (Slot& slot : slotsOf(index)) {
+    for (Slot& slot : slotsOf(header_, index)) {
       arguments.push_back(slot.buffer == kScalar
                               ? static_cast<void*>(slot.value)
                               : static_cast<void*>(&placed_[slot.buffer].argument));
@@ -110,7 +113,7 @@ class Runner {
   }
 
   void download(std::uint64_t call, bool fromDevice) {
-    for (const Slot& slot : slotsOf(call)) {
+    for (const Slot& slot : slotsOf(header_, call)) {
       if (slot.buffer == kScalar) continue;
       const Buffer& buffer = buffers_[slot.buffer];
       if ((buffer.memory == Memory::device) != fromDevice) continue;
@@ -137,14 +140,13 @@ class Runner {
         if (!originals[i].empty()) platform_.upload(buffers_[i], placed_[i], originals[i].data());
       }
       platform_.synchronize();
-      times.push_back(timed([&] {
+      times.push_back(wallMilliseconds([&] {
         for (std::uint64_t index = 0; index < header_.calls; ++index) call(index);
         platform_.synchronize();
       }));
       total += times.back();
     }
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
+    return medianOf(times);
   }
 
   Header& header_;

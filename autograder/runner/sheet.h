@@ -39,7 +39,8 @@ struct Outcome {
 struct Header {
   Outcome outcome;
   std::uint32_t entry = 0;
-  std::uint32_t onGpu = 0;  // where the calls are also timed
+  std::uint32_t onGpu = 0;        // where the calls are also timed
+  std::uint32_t isBenchmark = 0;  // see timer.h
   std::uint64_t calls = 0;
   std::uint64_t slotsPerCall = 0;
   std::uint64_t slotsOffset = 0;

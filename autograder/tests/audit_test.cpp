@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "autograder/audit/claims.h"
 #include "autograder/audit/guesses.h"
 #include "autograder/audit/texts.h"
 #include "autograder/data/dataset.h"
@@ -33,6 +34,29 @@ std::string guessAt(const SampleCourse& course) {
   regenerateDatasets(course.lab());
   Grader grader(course.lab(), {});
   return winningGuess(grader).value_or("none");
+}
+
+TEST_CASE("a tuned solution must pass every check, but may miss a budget") {
+  const SampleCourse course(kCases + R"([[budget]]
+name = "threads"
+points = 20
+measure = "threads"
+limit = 1
+cases = ["200"]
+idea = "Launch one."
+)");
+  addSolution(course, "out[i] = factor * in[i];");
+  regenerateDatasets(course.lab());
+  Grader grader(course.lab(), {});
+  const auto errorOf = [&](const std::string& source) {
+    course.write("solutions/01-scale/tuned.cu", source);
+    const std::vector<Claim> claims = claimsOf(course.lab(), {});
+    return refute(*std::ranges::find(claims, Claim::Subject::tuned, &Claim::subject), grader);
+  };
+  CHECK_FALSE(errorOf(scaleSource()));
+  CHECK_THAT(errorOf(scaleSource("out[i] = factor * in[i];", "void* lost; cudaMalloc(&lost, 4);"))
+                 .value_or(""),
+             ContainsSubstring("tuned.cu: error: this solution must pass every case, check"));
 }
 
 TEST_CASE("a new lab passes its audit, and then only what changes is graded again") {

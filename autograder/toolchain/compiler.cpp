@@ -51,8 +51,9 @@ Words nvcc(const Compiler& compiler, Target target) {
   if (!tools.pinned.empty()) {
     words = words + Words{"-Xcompiler", "-idirafter," + tools.boostInclude().string()};
   }
-  const Words forTarget = target == Target::emulator ? device::compileFlags(buildFolder())
-                                                     : Words{"-arch=" + findGpu()->architecture};
+  const Words forTarget = target == Target::emulator
+                              ? device::compileFlags(buildFolder())
+                              : Words{"-O2", "-arch=" + findGpu()->architecture};
   return words + forTarget + compiler.flags;
 }
 

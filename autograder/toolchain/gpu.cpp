@@ -10,6 +10,7 @@ namespace gpulab {
 namespace {
 
 // The driver's CUdevice_attribute values. Its header is slow to compile, and they never change.
+constexpr int kCacheSize = 38;
 constexpr int kCapabilityMajor = 75;
 constexpr int kCapabilityMinor = 76;
 
@@ -24,6 +25,8 @@ std::optional<Gpu> askDriver() {
   int device = 0;
   int major = 0;
   int minor = 0;
+  int cache = 0;
+  std::size_t memory = 0;
   std::array<char, 256> name{};
   Dl_info library{};
   const bool answered =
@@ -32,10 +35,13 @@ std::optional<Gpu> askDriver() {
       callDriver(driver, "cuDeviceGetName", name.data(), static_cast<int>(name.size()), device) &&
       callDriver(driver, "cuDeviceGetAttribute", &major, kCapabilityMajor, device) &&
       callDriver(driver, "cuDeviceGetAttribute", &minor, kCapabilityMinor, device) &&
+      callDriver(driver, "cuDeviceGetAttribute", &cache, kCacheSize, device) &&
+      callDriver(driver, "cuDeviceTotalMem_v2", &memory, device) &&
       dladdr(dlsym(driver, "cuInit"), &library) != 0;
   if (!answered) return std::nullopt;
   return Gpu{name.data(), formatted("sm_{}{}", major, minor),
-             std::filesystem::path(library.dli_fname).parent_path()};
+             std::filesystem::path(library.dli_fname).parent_path(), memory,
+             static_cast<std::uint64_t>(cache)};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -10,6 +11,8 @@ struct Gpu {
   std::string name;
   std::string architecture;  // "sm_90"
   std::filesystem::path driverFolder;
+  std::uint64_t memoryBytes = 0;
+  std::uint64_t cacheBytes = 0;  // of L2
 };
 
 // The first one that NVIDIA's driver offers to this process.

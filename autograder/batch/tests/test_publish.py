@@ -42,11 +42,17 @@ class PublishTest(unittest.TestCase):
         names = " ".join(str(file.relative_to(self.release)) for file in self.release.rglob("*"))
         for secret in "solutions", "transpose", "roster", "secret-seed", "hidden.toml", ".git/":
             self.assertNotIn(secret, names)
+        self.assertNotIn("tuned.", names)
         self.assertIn("YOUR CODE HERE", (self.release / WORK).read_text())
 
         seed = (self.staff / "solutions/secret-seed").read_text()
         later = (self.staff / "solutions" / LATER / "transpose.cu").read_text()
-        for text, secret in (later.replace("  ", "\t"), "transpose.cu"), (seed, "the secret seed"):
+        tuned = (self.staff / "solutions" / LATER / "tuned.cu").read_text()
+        for text, secret in (
+            (later.replace("  ", "\t"), "transpose.cu"),
+            (tuned, "tuned.cu"),
+            (seed, "the secret seed"),
+        ):
             (self.staff / "docs/notes.md").write_text(f"# Notes\n{text}")
             self.assertRegex(
                 self.as_staff("release", self.release, status=2), f"notes.md gives away .*{secret}"

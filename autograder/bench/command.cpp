@@ -1,0 +1,170 @@
+#include "autograder/cli/command.h"
+
+#include <algorithm>
+
+#include "autograder/bench/benchmark.h"
+#include "autograder/bench/counters.h"
+#include "autograder/bench/report.h"
+#include "autograder/lab/skeleton.h"
+#include "autograder/toolchain/gpu.h"
+#include "autograder/toolchain/toolchain.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/parallel.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+using namespace bench;
+
+// A peer's failure is no fault of the course or the student.
+bool hasFailed(const LabTimes& times) {
+  const auto isAtFault = [](const Time& time) {
+    return time.role != Role::peer && time.verdict > Time::Verdict::unchecked;
+  };
+  return std::ranges::any_of(times.absent, isAtFault) ||
+         std::ranges::any_of(times.rows, [&](const Row& row) {
+           return row.inContract && std::ranges::any_of(row.times, isAtFault);
+         });
+}
+
+class BenchCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("LAB", names_, "The labs; with none, all that have a benchmark");
+    arguments.option("--file", file_, "Time this file as the student's");
+    arguments.option("--out", out_, "Write table.md and roofline.svg to this folder");
+    arguments.option("--memory", mebibytes_, "The most MiB of the GPU that a size's buffers take");
+    arguments.option("-j,--jobs", options_.jobs, "How many things to build at once");
+  }
+
+  int run() override {
+    const std::vector<Lab> labs = chosenLabs();
+    if (!file_.empty() && labs.size() != 1) throw std::invalid_argument("--file needs one LAB");
+    return findGpu() ? time(labs) : count(labs);
+  }
+
+ private:
+  std::vector<Lab> chosenLabs() {
+    const Course course = findCourse();
+    const std::string current = labNameOrCurrent(course, {});
+    if (names_.empty() && !current.empty()) names_ = {current};
+    std::vector<Lab> labs;
+    for (const std::string& name : names_.empty() ? course.labNames() : names_)
+      labs.push_back(loadLab(course, name));
+    return labs;
+  }
+
+  // Nothing, for a lab that is not started.
+  std::optional<Entrant> studentsWork(const Lab& lab) const {
+    if (file_.empty() && !fs::exists(lab.studentFile())) return std::nullopt;
+    Entrant entrant{Role::student, "yours",
+                    decodeText(readFile(file_.empty() ? lab.studentFile() : fs::path(file_)))};
+    if (isUntouched(lab, entrant.source)) return std::nullopt;
+    if (!whyCannotConfine()) entrant.secrets.emplace();
+    return entrant;
+  }
+
+  int count(const std::vector<Lab>& labs) const {
+    show(
+        "There is no NVIDIA GPU here, so nothing can be timed. The emulator's counters show what "
+        "would make a kernel slow.\n");
+    int status = 0;
+    bool hasCounted = false;
+    for (const Lab& lab : labs) {
+      std::vector<Entrant> entrants = names_.empty() ? std::vector<Entrant>{} : staffEntrants(lab);
+      if (const std::optional<Entrant> work = studentsWork(lab)) entrants = {*work};
+      hasCounted = hasCounted || !entrants.empty();
+      if (!entrants.empty() && lab.language == Lab::Language::opencl) {
+        show(formatted("\n{} is in OpenCL, which has no counters.\n", lab.name));
+        continue;
+      }
+      for (const Entrant& entrant : entrants) {
+        const Counted counted = countOnEmulator(lab, entrant, options_, styleFor(stdout));
+        show('\n' + counted.text);
+        if (!counted.isRight) status = kExitFailed;
+      }
+    }
+    if (!hasCounted) show("Start a lab to see them.\n");
+    return status;
+  }
+
+  void add(const Lab& lab) {
+    if (!hasPlan(lab) && names_.empty()) return;
+    if (!hasPlan(lab)) {
+      throw std::invalid_argument(formatted(
+          "{0} has no bench.toml. `make test LAB={0}` times its cases on this GPU.", lab.name));
+    }
+    Plan plan = loadPlan(lab);
+    shrinkToFit(plan, bytes());
+    std::vector<Entrant> entrants = peerEntrants(plan);
+    for (const Entrant& entrant : staffEntrants(lab)) entrants.push_back(entrant);
+    if (const std::optional<Entrant> work = studentsWork(lab)) {
+      entrants.push_back(*work);
+      withStudent_ = true;
+    }
+    benchmarks_.emplace_back(std::move(plan), entrants);
+  }
+
+  std::uint64_t bytes() const {
+    return mebibytes_ == 0 ? usableGpuBytes() : std::uint64_t{mebibytes_} << 20;
+  }
+
+  // All of it is done first, since a busy CPU would launch kernels late.
+  void prepare() {
+    std::vector<std::function<void()>> tasks;
+    for (Benchmark& benchmark : benchmarks_)
+      std::ranges::move(benchmark.preparations(), std::back_inserter(tasks));
+    options_.progress("building the programs and running the CPU references");
+    forEachInParallel(tasks.size(), options_.jobs, [&](std::size_t i) { tasks[i](); });
+  }
+
+  int time(const std::vector<Lab>& labs) {
+    for (const Lab& lab : labs) add(lab);
+    if (benchmarks_.empty()) throw std::invalid_argument("no lab has a bench.toml");
+    const fs::path folder = out_.empty() ? cacheFolder() / "bench" : fs::path(out_);
+    fs::create_directories(folder);
+    prepare();
+    const Peaks peaks = measurePeaks(labs[0].course, bytes());
+    print(
+        formatted("{}, {}: a copy moves {:.0f} GB/s, and arithmetic reaches {:.0f} GFLOP/s.\n"
+                  "Times are medians, in milliseconds. Ratios are for your version, or else the "
+                  "tuned one or the solution.\n\n",
+                  findGpu()->name, toolchain().version, peaks.bytesPerSecond / 1e9,
+                  peaks.flopsPerSecond / 1e9));
+    print(tableHead(withStudent_));
+    std::vector<LabTimes> all;
+    std::string notes;
+    for (const Benchmark& benchmark : benchmarks_) {
+      print(tableRows(all.emplace_back(benchmark.run(peaks)), withStudent_));
+      notes += remarks(all.back());
+    }
+    if (!notes.empty()) print('\n' + notes);
+    writeFile(folder / "table.md", printed_);
+    writeFile(folder / "roofline.svg", rooflineSvg(all, peaks, findGpu()->name));
+    show(formatted("\nThe roofline is in {}.\n", printable(displayPath(folder / "roofline.svg"))));
+    return std::ranges::any_of(all, hasFailed) ? kExitFailed : 0;
+  }
+
+  void print(const std::string& text) {
+    show(text);
+    printed_ += text;
+  }
+
+  GradeOptions options_ = interactiveOptions();
+  std::vector<std::string> names_;
+  std::string file_;
+  std::string out_;
+  unsigned mebibytes_ = 0;
+  std::list<Benchmark> benchmarks_;
+  bool withStudent_ = false;
+  std::string printed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> benchCommand() { return std::make_unique<BenchCommand>(); }
+
+}  // namespace gpulab

@@ -1,0 +1,104 @@
+#include "autograder/bench/contestant.h"
+
+#include "autograder/toolchain/gpu.h"
+#include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/toolchain.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab::bench {
+namespace fs = std::filesystem;
+namespace {
+
+// Makes the runner a library whose entry function Python supplies.
+constexpr std::string_view kCallbackGlue = R"(extern "C" {
+void (*gpulabCallback)(void* const*);
+void gpulabCall(unsigned, void* const* at, const void*) { gpulabCallback(at); }
+})";
+
+bool hasPyTorch() {
+  static const bool kHasIt =
+      !findOnPath("python3").empty() &&
+      runProcess({.arguments = {"python3", "-c", "import torch; assert torch.version.cuda"},
+                  .environment = currentEnvironment()})
+          .succeeded();
+  return kHasIt;
+}
+
+std::string firstError(const std::string& diagnostics) {
+  for (const std::string_view line : splitLines(diagnostics)) {
+    if (line.contains("error")) return std::string(line);
+  }
+  return diagnostics;
+}
+
+}  // namespace
+
+std::vector<Entrant> staffEntrants(const Lab& lab) {
+  std::vector<Entrant> entrants;
+  if (fs::exists(lab.solutionFile()))
+    entrants.push_back({Role::solution, "solution", readCourseText(lab.solutionFile())});
+  if (fs::exists(lab.tunedFile()))
+    entrants.push_back({Role::tuned, "tuned", readCourseText(lab.tunedFile())});
+  return entrants;
+}
+
+std::vector<Entrant> peerEntrants(const Plan& plan) {
+  std::vector<Entrant> entrants;
+  for (const Peer& peer : plan.peers) {
+    if (!fs::exists(peer.file)) continue;
+    entrants.push_back({Role::peer, peer.name, readCourseText(peer.file), peer.libraries,
+                        peer.file.extension() == ".py"});
+  }
+  return entrants;
+}
+
+Contestant::Contestant(Lab lab, Entrant entrant)
+    : lab_(std::move(lab)), entrant_(std::move(entrant)) {
+  lab_.libraries.insert(lab_.libraries.end(), entrant_.libraries.begin(), entrant_.libraries.end());
+}
+
+void Contestant::build() {
+  if (entrant_.isPyTorch) return buildForPyTorch();
+  if (lab_.language == Lab::Language::opencl) installOpenCl(lab_.course, Target::gpu, {});
+  const BuildStep step =
+      submission_.emplace(lab_, entrant_.source, Target::gpu, entrant_.secrets).build();
+  if (!step.succeeded) obstacle_ = "it does not build here: " + firstError(step.diagnostics);
+}
+
+void Contestant::buildForPyTorch() {
+  if (!hasPyTorch()) {
+    obstacle_ = "`python3` has no PyTorch for CUDA";
+    return;
+  }
+  writeFile(folder_.path() / "peer.py", entrant_.source);
+  writeFile(folder_.path() / "glue.cpp", kCallbackGlue);
+  const BuildStep step = Compiler{.scratch = folder_.path(), .folder = folder_.path()}.link(
+      {"-shared", "-fPIC", "-Wl,-Bsymbolic", runnerObject("cuda.o"), "glue.cpp"}, "runner.so",
+      Target::gpu);
+  if (!step.succeeded) obstacle_ = firstError(step.diagnostics);
+}
+
+Command Contestant::pyTorchCommand(const Entry& entry) const {
+  // The sheet becomes the first argument, so the script has to be the program.
+  Command command{.arguments = {runnerObject("torch_runner.py")},
+                  .environment = currentEnvironment(),
+                  .folder = folder_.path(),
+                  .output = Output::merge};
+  for (const Argument& argument : entry.arguments) {
+    const char* place = argument.memory == Argument::Memory::device ? "device" : "host";
+    command.arguments.push_back(
+        formatted("{}:{}", argument.isBuffer() ? place : "scalar", argument.element.name()));
+  }
+  return command;
+}
+
+std::vector<Series> Contestant::time(const std::vector<const Workload*>& workloads) const {
+  const Command command = entrant_.isPyTorch ? pyTorchCommand(workloads[0]->entry())
+                                             : submission_->command(folder_.path());
+  const FileLock alone(cacheFolder() / "gpu.lock");
+  return timeSizes(command, workloads, findGpu()->cacheBytes);
+}
+
+}  // namespace gpulab::bench

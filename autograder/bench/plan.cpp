@@ -1,0 +1,135 @@
+#include "autograder/bench/plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "autograder/lab/reading.h"
+#include "autograder/lab/sizes.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab::bench {
+namespace {
+
+void readSizes(const TomlValue& file, Lab& lab) {
+  const TomlValue* defaults = file.find("defaults");
+  lab.cases.clear();
+  readCases(file, defaults != nullptr ? *defaults : TomlValue{}, false, lab);
+  if (lab.cases.empty()) file.fail("a benchmark needs a [[case]]");
+  for (const Case& size : lab.cases) {
+    if (size.sweep || !size.files.empty() || size.entry != lab.cases[0].entry) {
+      throw CourseFault(size.place,
+                        "a benchmark's cases each make one call of the same function, "
+                        "with no `files`");
+    }
+  }
+}
+
+Fill readFill(const TomlValue& table, const Argument& input, const Lab& lab) {
+  table.allowOnly({"from", "to", "repeats"});
+  const Fill fill{readExpression(table.at("from")), readExpression(table.at("to")),
+                  table.booleanAt("repeats", true)};
+  for (const Case& size : lab.cases) {
+    const double from = fill.from.evaluate(size.numbers);
+    const double to = fill.to.evaluate(size.numbers);
+    if (from <= to && input.element.holds(from) && input.element.holds(to)) continue;
+    table.fail(formatted("{} to {} is no range of `{}`", from, to, input.type));
+  }
+  return fill;
+}
+
+void readInputs(const TomlValue& table, Plan& plan) {
+  std::vector<std::string> names;
+  for (const Argument& argument : plan.lab.entryOf(plan.lab.cases[0]).arguments) {
+    if (argument.memory == Argument::Memory::pinned)
+      table.fail("a benchmark cannot have pinned buffers");
+    if (!argument.isInput()) continue;
+    names.push_back(argument.name);
+    plan.inputs[argument.name] = readFill(table.at(argument.name), argument, plan.lab);
+  }
+  table.allowOnly(names);
+}
+
+std::vector<std::string> readShrinking(const TomlValue& file, const Case& size) {
+  std::vector<std::string> known;
+  known.reserve(size.numbers.size());
+  for (const auto& number : size.numbers) known.push_back(number.first);
+  for (const TomlValue& name : file.at("shrink").list()) name.choice(known);
+  if (file.at("shrink").list().empty()) file.at("shrink").fail("name at least one parameter");
+  return file.textsAt("shrink");
+}
+
+Peer readPeer(const TomlValue& table, const Course& course) {
+  table.allowOnly({"name", "file", "libraries"});
+  Peer peer{table.at("name").text(), course.root / table.at("file").text()};
+  for (const TomlValue& library : table.listAt("libraries"))
+    peer.libraries.push_back(checkedWord(library.text(), library));
+  // Students have no solutions/.
+  const bool mayLack =
+      table.at("file").text().starts_with("solutions/") && !exists(course.root / "solutions");
+  if (!mayLack && !exists(peer.file)) table.at("file").fail("there is no such file");
+  return peer;
+}
+
+void shrink(const Plan& plan, Case& size, std::uint64_t bytes) {
+  const Variables asked = size.numbers;
+  while (sizeOf(plan.lab, size).bytes > bytes) {
+    double& largest = size.numbers.at(std::ranges::max(
+        plan.shrinking, {}, [&](const std::string& name) { return size.numbers.at(name); }));
+    if (largest < 4) throw MachineFault(formatted("no size of {} fits the GPU", plan.lab.name));
+    // A ragged size stays ragged.
+    largest = std::fmod(largest, 2) == 0 ? largest / 2 : 2 * std::floor(largest / 4) + 1;
+  }
+  if (size.numbers == asked) return;
+  std::vector<std::string> sides;
+  sides.reserve(plan.shrinking.size());
+  for (const std::string& name : plan.shrinking) sides.push_back(numberText(size.numbers.at(name)));
+  size.name += ", cut to " + joined(sides, "x");
+}
+
+}  // namespace
+
+bool hasPlan(const Lab& lab) { return exists(lab.benchFile()); }
+
+Plan loadPlan(const Lab& lab) {
+  const TomlValue file = readToml(lab.benchFile(), 1);
+  file.allowOnly({"format", "shrink", "contract", "inputs", "defaults", "case", "peer"});
+  Plan plan{.lab = lab, .contract = readExpressionAt(file, "contract")};
+  readSizes(file, plan.lab);
+  readInputs(file.at("inputs"), plan);
+  plan.shrinking = readShrinking(file, plan.lab.cases[0]);
+  if (plan.contract) plan.contract->evaluate(plan.lab.cases[0].numbers);
+  // The other lab's peers may be in another language.
+  if (lab.jobFolderName != lab.folderName) return plan;
+  for (const TomlValue& table : file.listAt("peer"))
+    plan.peers.push_back(readPeer(table, lab.course));
+  return plan;
+}
+
+void shrinkToFit(Plan& plan, std::uint64_t bytes) {
+  for (Case& size : std::exchange(plan.lab.cases, {})) {
+    shrink(plan, size, bytes);
+    if (!std::ranges::contains(plan.lab.cases, size.numbers, &Case::numbers))
+      plan.lab.cases.push_back(size);
+  }
+}
+
+Work workOf(const Lab& lab, const Case& size) {
+  Work work{.operations = lab.flops ? lab.flops->evaluate(size.numbers)
+                                    : static_cast<double>(sizeOf(lab, size).inputElements)};
+  for (const Argument& buffer : lab.entryOf(size).arguments) {
+    if (buffer.memory != Argument::Memory::device) continue;
+    if (buffer.isInput()) work.bytes += static_cast<double>(bytesOf(buffer, size));
+    if (buffer.isOutput())
+      work.bytes +=
+          static_cast<double>(countOf(checkedShapeOf(buffer, size)) * buffer.element.size);
+  }
+  return work;
+}
+
+bool isWarm(const Case& size) {
+  const auto warm = size.numbers.find("warm");
+  return warm != size.numbers.end() && warm->second != 0;
+}
+
+}  // namespace gpulab::bench

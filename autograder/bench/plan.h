@@ -1,0 +1,51 @@
+#pragma once
+
+// A lab's bench.toml. docs/benchmarks.md explains each field.
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/lab/lab.h"
+
+namespace gpulab::bench {
+
+// Values spread evenly from one bound to the other.
+struct Fill {
+  Expression from;
+  Expression to;
+  bool repeats = true;  // a long array may repeat itself
+};
+
+struct Peer {
+  std::string name;
+  std::filesystem::path file;  // in the lab's language, or in Python for PyTorch
+  std::vector<std::string> libraries;
+};
+
+struct Plan {
+  Lab lab;  // whose cases are the sizes to time, all of one entry function
+  std::map<std::string, Fill> inputs;
+  std::vector<std::string> shrinking;  // parameters
+  std::optional<Expression> contract;  // holds for the sizes that a student must handle
+  std::vector<Peer> peers;
+};
+
+bool hasPlan(const Lab& lab);
+// Throws CourseFault.
+Plan loadPlan(const Lab& lab);
+// Halves each size until its buffers fit, and drops one that then repeats another.
+void shrinkToFit(Plan& plan, std::uint64_t bytes);
+
+// What one call cannot avoid.
+struct Work {
+  double bytes = 0;       // each input read once, and each result written once
+  double operations = 0;  // the lab's flops; if it names none, one for each element of its inputs
+};
+Work workOf(const Lab& lab, const Case& size);
+// Whether the size is timed with its data left in L2.
+bool isWarm(const Case& size);
+
+}  // namespace gpulab::bench

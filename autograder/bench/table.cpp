@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cmath>
+
+#include "autograder/bench/report.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab::bench {
+namespace {
+
+constexpr std::size_t kStudentColumn = 3;
+
+std::string line(std::vector<std::string> cells, bool withStudent, char padding = ' ') {
+  std::vector<int> widths{-14, -22, 7, 7, 8, 7, 7, 8, 5, -24};  // negative for text
+  if (!withStudent) {
+    cells.erase(cells.begin() + kStudentColumn);
+    widths.erase(widths.begin() + kStudentColumn);
+  }
+  std::string text;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::size_t width = std::max<std::size_t>(std::abs(widths[i]), cells[i].size());
+    const std::string spare(width - cells[i].size(), padding);
+    text += "| " + (widths[i] < 0 ? cells[i] + spare : spare + cells[i]) + ' ';
+  }
+  return text + "|\n";
+}
+
+// Three digits that count.
+std::string figure(std::optional<double> value) {
+  if (!value) return "";
+  const int decimals = *value > 0 ? 2 - static_cast<int>(std::floor(std::log10(*value))) : 0;
+  return formatted("{:.{}f}", *value, std::clamp(decimals, 0, 5));
+}
+
+std::string cell(const Time* time) {
+  if (time == nullptr) return "";
+  if (time->verdict == Time::Verdict::failed) return "failed";
+  if (time->verdict == Time::Verdict::wrong) return "wrong";
+  return figure(time->milliseconds) + (time->isRight() ? "" : "?");
+}
+
+// The program that the ratios are about.
+const Time* subjectOf(const Row& row) {
+  const Time* last = row.times.empty() ? nullptr : &row.times.back();
+  return last != nullptr && last->role != Role::peer && last->isRight() ? last : nullptr;
+}
+
+std::string peersCell(const Row& row) {
+  const Time* subject = subjectOf(row);
+  std::vector<std::string> parts;
+  for (const Time& time : row.times) {
+    if (time.role != Role::peer) continue;
+    parts.push_back(printable(time.name) + ' ' + cell(&time));
+    if (subject != nullptr && time.isRight())
+      parts.back() += formatted(" ({}x)", figure(time.milliseconds / subject->milliseconds));
+  }
+  return joined(parts, ", ");
+}
+
+std::string shareOfLimit(const Row& row) {
+  const Time* subject = subjectOf(row);
+  if (subject == nullptr || !row.limitMilliseconds) return "";
+  return formatted("{:.0f}%", 100 * *row.limitMilliseconds / subject->milliseconds);
+}
+
+std::string worstNoise(const Row& row) {
+  double noise = 0;
+  for (const Time& time : row.times) noise = std::max(noise, time.noise);
+  return formatted("{:.1f}%", 100 * noise);
+}
+
+}  // namespace
+
+std::string tableHead(bool withStudent) {
+  return line({"Lab", "Size", "CPU", "Yours", "Solution", "Tuned", "Limit", "Of limit", "Noise",
+               "Peers (speed-up on each)"},
+              withStudent) +
+         line({"", "", ":", ":", ":", ":", ":", ":", ":", ""}, withStudent, '-');
+}
+
+std::string tableRows(const LabTimes& times, bool withStudent) {
+  std::string text;
+  for (const Row& row : times.rows) {
+    text += line(
+        {text.empty() ? times.lab : "", row.size, figure(row.referenceMilliseconds),
+         cell(row.find(Role::student)), cell(row.find(Role::solution)), cell(row.find(Role::tuned)),
+         figure(row.limitMilliseconds), shareOfLimit(row), worstNoise(row), peersCell(row)},
+        withStudent);
+  }
+  return text;
+}
+
+std::string remarks(const LabTimes& times) {
+  std::string text;
+  for (const Time& time : times.absent)
+    text += formatted("- {}, {}: left out, as {}\n", times.lab, time.name, time.problem);
+  for (const Row& row : times.rows) {
+    for (const Time& time : row.times) {
+      if (time.isRight()) continue;
+      text +=
+          formatted("- {} at {}{}, {}: {}\n", times.lab, row.size,
+                    row.inContract ? "" : " (beyond the lab's contract)", time.name, time.problem);
+    }
+  }
+  return printable(text);
+}
+
+}  // namespace gpulab::bench

@@ -1,0 +1,130 @@
+#include "autograder/bench/workload.h"
+
+#include <cmath>
+#include <random>
+
+#include "autograder/execute/reference.h"
+#include "autograder/judge/compare.h"
+#include "autograder/runner/noise.h"
+#include "autograder/toolchain/lab_build.h"
+#include "support/format.h"
+
+namespace gpulab::bench {
+namespace {
+
+// A prime, so that no row, tile or block sees the same values as another.
+constexpr std::uint64_t kPeriod = 1'048'573;
+constexpr std::uint64_t kWindows = 256;
+constexpr std::uint64_t kWindowLength = 1024;
+
+std::string randomPattern(const Argument& input, const Fill& fill, const Case& size,
+                          std::mt19937_64& random) {
+  // Each run starts one element further on.
+  const std::uint64_t wanted = countOf(shapeOf(input, size)) + 4 * sheet::kMostRuns;
+  const std::uint64_t count = fill.repeats ? std::min(wanted, kPeriod) : wanted;
+  const double from = fill.from.evaluate(size.numbers);
+  const bool isWhole = !input.element.isFloating();
+  const double width = fill.to.evaluate(size.numbers) - from + (isWhole ? 1 : 0);
+  std::string bytes(count * input.element.size, '\0');
+  visitElement(input.element, [&]<class T>(T) {
+    for (std::uint64_t i = 0; i < count; ++i) {
+      const double above = width * 0x1p-48 * static_cast<double>(random() >> 16);
+      const auto value = static_cast<T>(from + (isWhole ? std::floor(above) : above));
+      std::memcpy(&bytes[i * sizeof value], &value, sizeof value);
+    }
+  });
+  return bytes;
+}
+
+std::string repeated(std::string_view pattern, std::uint64_t bytes) {
+  std::string all;
+  all.reserve(bytes);
+  while (all.size() < bytes) all += pattern.substr(0, bytes - all.size());
+  return all;
+}
+
+std::string sampled(std::string_view all, const Windows& windows, Element element) {
+  std::string samples;
+  for (const std::uint64_t start : windows.starts)
+    samples += all.substr(start * element.size, windows.length * element.size);
+  return samples;
+}
+
+Expectation expectationOf(const Argument& output, const Case& size, const Expected& expected) {
+  const Bound bound = boundOf(output, size);
+  const std::string& values = expected.values.at(output.name);
+  if (expected.referenceMilliseconds) {
+    return {
+        {referenceElement(output), values}, {kFloat64, expected.magnitudes.at(output.name)}, bound};
+  }
+  // Both sides may err. With inputs of one sign, a sum is its own magnitude.
+  return {{output.element, values},
+          {output.element, values},
+          {2 * bound.absolute, 2 * bound.relative, 2 * bound.magnitude, 2 * bound.epsilons}};
+}
+
+}  // namespace
+
+Workload::Workload(const Plan& plan, const Case& size, std::uint64_t seed)
+    : lab_(plan.lab), size_(size), seed_(seed) {
+  std::mt19937_64 random(seed);
+  for (const Argument& input : entry().arguments) {
+    if (input.isInput())
+      patterns_[input.name] = randomPattern(input, plan.inputs.at(input.name), size, random);
+  }
+}
+
+std::string_view Workload::patternOf(const Argument& buffer) const {
+  return buffer.isInput() ? std::string_view(patterns_.at(buffer.name)) : "";
+}
+
+Windows Workload::windowsOf(const Argument& buffer) const {
+  if (!buffer.isOutput()) return {};
+  const std::uint64_t count = countOf(checkedShapeOf(buffer, size_));
+  if (count <= kWindows * kWindowLength) return {{0}, count};
+  // Both ends, where ragged sizes go wrong, and one at random in each share of the rest.
+  Windows windows{{0, count - kWindowLength}, kWindowLength};
+  std::mt19937_64 random(~seed_);
+  const std::uint64_t share = (count - kWindowLength) / (kWindows - 2);
+  for (std::uint64_t i = 0; i < kWindows - 2; ++i)
+    windows.starts.push_back(i * share + random() % share);
+  return windows;
+}
+
+Expected Workload::fromReference() const {
+  Dataset dataset;
+  for (const Argument& input : entry().arguments) {
+    if (input.isInput())
+      dataset.inputs[input.name] = repeated(patternOf(input), bytesOf(input, size_));
+  }
+  const ReferenceResults results = runReference(lab_, referenceProgram(lab_), size_, dataset);
+  Expected expected{.source = "the CPU reference", .referenceMilliseconds = results.milliseconds};
+  for (const Argument& output : entry().arguments) {
+    if (!output.isOutput()) continue;
+    const Windows windows = windowsOf(output);
+    expected.values[output.name] =
+        sampled(results.outputs.at(output.name), windows, referenceElement(output));
+    expected.magnitudes[output.name] =
+        hasMagnitudes(output) ? sampled(results.magnitudes.at(output.name), windows, kFloat64) : "";
+  }
+  return expected;
+}
+
+std::optional<std::string> Workload::findWrong(const Samples& got, const Expected& expected) const {
+  for (const Argument& output : entry().arguments) {
+    if (!output.isOutput()) continue;
+    const Expectation expectation = expectationOf(output, size_, expected);
+    const Values values{output.element, got.at(output.name)};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      // The inputs are finite, and two programs that both write nothing must not agree.
+      if (expectation.accepts(values, i) && !std::isnan(values[i])) continue;
+      const Windows windows = windowsOf(output);
+      return formatted("`{}[{}]` is {}, where {} has {}", output.name,
+                       windows.starts[i / windows.length] + i % windows.length, values.text(i),
+                       expected.source, expectation.values.text(i));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpulab::bench
