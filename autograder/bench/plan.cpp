@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "autograder/lab/reading.h"
 #include "autograder/lab/sizes.h"

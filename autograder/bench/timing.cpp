@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "autograder/execute/call_sheet.h"
 #include "autograder/lab/sizes.h"

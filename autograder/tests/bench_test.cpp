@@ -60,7 +60,7 @@ TEST_CASE("bench: the median and its noise ignore an interrupted run") {
   CHECK(sheet::medianOf({4, 1, 2, 3}) == 2.5);
   CHECK(sheet::noiseOf({2, 2, 2, 2, 900}) == 0);
 
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   std::normal_distribution<double> normal(10, 1);
   std::vector<double> times(10000);
   for (double& time : times) time = normal(random);
@@ -82,6 +82,7 @@ TEST_CASE("bench: sizes shrink to fit the card, and ragged ones stay ragged") {
   Plan plan = loadPlan(course.lab());
   shrinkToFit(plan, 1 << 20);
   std::vector<std::string> names;
+  names.reserve(plan.lab.cases.size());
   for (const Case& size : plan.lab.cases) names.push_back(size.name);
   CHECK(names == std::vector<std::string>{"1000", "131072", "1000003, cut to 125001"});
   CHECK_THROWS_WITH(shrinkToFit(plan, 4), ContainsSubstring("fits the GPU"));
