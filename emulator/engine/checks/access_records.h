@@ -44,7 +44,7 @@ inline bool sameKind(const AccessRecord& a, const AccessRecord& b) {
 // when warps write the columns of a tile or a thread fills its own chunk.
 inline bool extend(AccessRecord& record, const AccessRecord& single) {
   if (record.use != single.use || record.clock != single.clock || single.count != 1 ||
-      record.manner != single.manner || single.surplus() || single.first <= record.first) {
+      record.manner != single.manner || single.first <= record.first) {
     return false;
   }
   if (record.count == 1) {

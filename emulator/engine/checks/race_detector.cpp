@@ -1,5 +1,6 @@
 #include "emulator/engine/checks/race_detector.h"
 
+#include <array>
 #include <optional>
 
 #include "emulator/engine/checks/access_records.h"
@@ -11,8 +12,21 @@ namespace {
 // the latest. Where only barriers order threads, an access that races with any races with one of
 // those. With finer ordering, losing one can hide a race but never invent one.
 constexpr unsigned kWitnesses = 4;
-// Logged accesses may all count as witnesses, since what ordered them is no longer known.
-constexpr unsigned kLoggedWitnesses = 8;
+// How many of those latest records a cell keeps, when they cover different bytes.
+constexpr unsigned kMaxSurplus = 24;
+
+// Counts, for each byte of a cell, up to kWitnesses.
+class WitnessCount {
+ public:
+  void add(std::uint64_t bytes) {
+    for (unsigned n = kWitnesses - 1; n > 0; --n) moreThan_[n] |= moreThan_[n - 1] & bytes;
+    moreThan_[0] |= bytes;
+  }
+  std::uint64_t full() const { return moreThan_.back(); }
+
+ private:
+  std::array<std::uint64_t, kWitnesses> moreThan_{};
+};
 
 struct ElementPair {
   unsigned earlier;
@@ -222,10 +236,14 @@ class Tracker {
   template <bool kCurrent>
   bool prune(Cell& cell, AccessRecord& fresh, std::uint64_t bytes) const {
     const bool fine = grid_.kernel.synchronizesFinely;
-    unsigned witnesses = 0;
-    std::uint32_t* latestWitness = nullptr;
+    WitnessCount witnesses;
+    unsigned surplusRecords = 0;
     for (std::uint32_t* link = &cell.newest; *link != 0;) {
       AccessRecord& old = pool_[*link];
+      if (old.surplus() && ++surplusRecords > kMaxSurplus) {
+        pool_.giveBack(std::exchange(*link, old.next));
+        continue;
+      }
       const std::uint64_t oldBytes = bytesOf(old);
       if ((oldBytes & bytes) == 0) {
         link = &old.next;
@@ -241,27 +259,23 @@ class Tracker {
         pool_.giveBack(std::exchange(*link, old.next));
         continue;
       }
-      if (covers(oldBytes, bytes) && sameKind(old, fresh)) {
-        // Nothing can come after an earlier block's access, so it races wherever this one would.
-        if (!fine && grid_.blockOf(old.thread) < grid_.blockOf(fresh.thread) &&
-            fresh.strength() != Strength::volatileAccess)
-          return false;
-        if (!kCurrent || !plainlyOrdered(old, fresh)) {
-          if (old.surplus() && oldBytes == bytes) {
-            fresh.manner |= AccessRecord::kSurplus;
-            pool_.giveBack(std::exchange(*link, old.next));
-            return true;
-          }
-          ++witnesses;
-          if (latestWitness == nullptr && oldBytes == bytes) latestWitness = link;
+      // Nothing can come after an earlier block's access, so it races wherever this one would.
+      if (!fine && covers(oldBytes, bytes) && sameKind(old, fresh) &&
+          grid_.blockOf(old.thread) < grid_.blockOf(fresh.thread) &&
+          fresh.strength() != Strength::volatileAccess) {
+        return false;
+      }
+      if (sameKind(old, fresh) && (!kCurrent || !plainlyOrdered(old, fresh))) {
+        if (old.surplus() && oldBytes == bytes) {
+          fresh.manner |= AccessRecord::kSurplus;
+          pool_.giveBack(std::exchange(*link, old.next));
+          return true;
         }
+        witnesses.add(oldBytes);
       }
       link = &old.next;
     }
-    if (latestWitness != nullptr && witnesses > (kCurrent ? kWitnesses : kLoggedWitnesses)) {
-      pool_.giveBack(std::exchange(*latestWitness, pool_[*latestWitness].next));
-      fresh.manner |= AccessRecord::kSurplus;
-    }
+    if (covers(witnesses.full(), bytes)) fresh.manner |= AccessRecord::kSurplus;
     return true;
   }
 
@@ -280,7 +294,7 @@ class Tracker {
     cell.accessed |= bytes;
     if (fresh.writes()) cell.written |= bytes;
     if (fresh.strength() != Strength::device) cell.belowDeviceScope |= bytes;
-    if (fresh.count == 1 && cell.newest != 0) {
+    if (fresh.count == 1 && cell.newest != 0 && !fresh.surplus()) {
       AccessRecord& newest = pool_[cell.newest];
       if (grid_.blockOf(newest.thread) == grid_.blockOf(fresh.thread) && extend(newest, fresh))
         return false;

@@ -11,7 +11,7 @@ void trackRequest(const Request& request);
 
 inline void detectRaces(const Request& request) {
   using Seen = AccessHistory::Seen;
-  constexpr std::size_t kMaxLog = 1024;
+  constexpr std::size_t kMaxLog = 8192;
   AccessHistory& history = request.region->history;
   const Site& site = request.site;
   const bool atomicToAll =

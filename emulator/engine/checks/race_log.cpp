@@ -25,7 +25,6 @@ std::string_view hintFor(const Grid& grid, const Race& race) {
   const Site& first = *race.first.use->site;
   const Site& second = *race.second.use->site;
   const bool sameBlock = grid.blockOf(race.first.thread) == grid.blockOf(race.second.thread);
-  const bool sameWarp = race.first.thread / kWarpSize == race.second.thread / kWarpSize;
   if (first.strength == Strength::volatileAccess && second.strength == Strength::volatileAccess) {
     return "a warp's lanes do not run in lockstep, and `volatile` does not order them: put "
            "`__syncwarp()` between the reads and the writes";
@@ -37,11 +36,16 @@ std::string_view hintFor(const Grid& grid, const Race& race) {
     return "give each thread its own element, or combine their values with an atomic such as "
            "`atomicAdd`";
   }
+  if (first.kind == AccessKind::read && first.base == second.base &&
+      first.offset == second.offset && race.first.use->line == race.second.use->line) {
+    return "reading an element and writing it back is two steps, between which another thread's "
+           "update is lost: use an atomic such as `atomicAdd`";
+  }
   if (!sameBlock) {
     return "blocks run in any order, and `__syncthreads()` does not reach between them: use a "
            "second launch, a separate output, or `__threadfence()` before the atomic that signals";
   }
-  if (sameWarp) {
+  if (grid.threadsPerBlock <= kWarpSize) {
     return "a warp's lanes do not run in lockstep: put `__syncthreads()` or `__syncwarp()` between "
            "one thread's write and another's read";
   }

@@ -25,7 +25,8 @@ std::string_view hintFor(const Request& request) {
   if (request.region->space == ptx::Space::local)
     return "give a local array its values before reading it";
   if (request.site.kind == AccessKind::atomic)
-    return "`cudaMalloc` does not zero memory: clear an accumulator first, with `cudaMemset`";
+    return "`cudaMalloc` does not zero memory: clear all of an accumulator first, with a "
+           "`cudaMemset` whose size is in bytes";
   return "`cudaMalloc` does not zero memory: check that a copy, `cudaMemset` or kernel fills all "
          "that is read, and that its size is in bytes";
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
+#include <utility>
 
 namespace gpulab::engine {
 namespace {
@@ -121,6 +123,11 @@ void Shape::findRuns() {
       last += laneStep;
       ++count;
       left &= left - 1;
+    }
+    // Any two lanes form a run, but in a random pattern such pairs only multiply the race records.
+    if (count == 2 && static_cast<unsigned>(std::abs(stride)) != size) {
+      left |= 1U << std::exchange(last, first);
+      count = 1;
     }
     const bool falling = stride < 0;
     runs_[runCount_++] = {.offset = offsets[falling ? last : first],

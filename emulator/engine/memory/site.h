@@ -27,6 +27,7 @@ struct Site : Detail, AccessMode {
   unsigned count = 1;  // elements a lane
   unsigned size = 4;   // bytes a lane
   Width addressWidth = Width::doubleWord;
+  isa::Value base{};  // equal in two sites of a function that use one address register
   std::int64_t offset = 0;
   const Place* place = nullptr;
 

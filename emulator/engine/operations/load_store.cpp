@@ -210,6 +210,7 @@ Site siteFor(StatementDecoder& decoder, AccessMode mode, MemoryOperand at, Type 
   site.count = count;
   site.size = count * ptx::sizeOf(type);
   site.addressWidth = decoder.lowering.draft[at.base].width;
+  site.base = at.base;
   site.offset = at.offset;
   site.place = decoder.place;
   if (!std::has_single_bit(site.size) || site.size > kWidestAccess || type == Type::pred ||

@@ -162,6 +162,13 @@ TEST_CASE("an asynchronous copy lands when it is waited for") {
   CHECK(kindsWith("cp.async.wait_group 1;") == Kinds{"uninitialized"});
 }
 
+TEST_CASE("a lost update is told to use an atomic") {
+  TestKernel kernel(
+      "ld.global.u32 %r0, [%buffer]; add.u32 %r0, %r0, 1; st.global.u32 [%buffer], %r0;");
+  kernel.run(1, 2, {0});
+  CHECK(kernel.log.findings().at(0).hint.contains("atomicAdd"));
+}
+
 TEST_CASE("atomics can be served highest lane first") {
   TestKernel kernel("atom.global.add.u32 %r0, [%buffer], 1; st.global.u32 [%own+4], %r0;", "",
                     {.reverseAtomics = true});
