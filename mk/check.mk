@@ -57,3 +57,7 @@ $(TIDY_TARGETS): tidy/%: $(LINTERS_READY) $(TIDY_NEEDS)
 format: $(LINTERS_READY)
 	@$(if $(FORMATTED_FILES),$(LINTERS)/bin/clang-format -i $(FORMATTED_FILES))
 	@$(if $(PYTHON_FILES),$(LINTERS)/bin/ruff format --quiet $(PYTHON_FILES))
+
+.PHONY: check-readme
+check-readme: all
+	@bash mk/check-readme.sh

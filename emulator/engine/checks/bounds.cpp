@@ -133,7 +133,9 @@ void reportInvalidAccess(const Request& request, unsigned lane, Resolved at) {
   const Address address = request.addressOf(lane);
   const Cause cause = causeOf(request, address, at);
   const Place* place = request.use->place;
-  if (grid.device.isFirst(kindOf(cause), place)) {
+  // An array that is too small is one mistake, however many lines reach its missing element.
+  if (grid.device.isFirst(kindOf(cause), place) &&
+      (cause != Cause::outside || grid.overruns.emplace(at.region->info, at.offset).second)) {
     const AccessKind kind = request.site.kind;
     const std::string thread = describeLane(request.warp, lane);
     Finding finding{

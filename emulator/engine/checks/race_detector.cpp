@@ -18,6 +18,12 @@ constexpr unsigned kMaxSurplus = 24;
 // Counts, for each byte of a cell, up to kWitnesses.
 class WitnessCount {
  public:
+  // One signal from another block may order all its threads, so together they count once.
+  void addFromOtherBlock(std::uint64_t bytes, std::uint32_t block) {
+    if (std::exchange(block_, block) != block) bytesOfBlock_ = 0;
+    add(bytes & ~bytesOfBlock_);
+    bytesOfBlock_ |= bytes;
+  }
   void add(std::uint64_t bytes) {
     for (unsigned n = kWitnesses - 1; n > 0; --n) moreThan_[n] |= moreThan_[n - 1] & bytes;
     moreThan_[0] |= bytes;
@@ -26,6 +32,8 @@ class WitnessCount {
 
  private:
   std::array<std::uint64_t, kWitnesses> moreThan_{};
+  std::uint32_t block_ = 0;
+  std::uint64_t bytesOfBlock_ = 0;
 };
 
 struct ElementPair {
@@ -271,7 +279,12 @@ class Tracker {
           pool_.giveBack(std::exchange(*link, old.next));
           return true;
         }
-        witnesses.add(oldBytes);
+        const std::uint32_t block = grid_.blockOf(old.thread);
+        if (block == grid_.blockOf(fresh.thread)) {
+          witnesses.add(oldBytes);
+        } else {
+          witnesses.addFromOtherBlock(oldBytes, block);
+        }
       }
       link = &old.next;
     }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -43,8 +44,9 @@ struct Grid {
   // Counts memory accesses other than polls that saw nothing new.
   std::uint64_t activity = 0;
   std::uint64_t invalidRequests = 0;
-  std::vector<Routine*> routines;  // that it has entered
-  std::vector<Region*> regions;    // global ones that it has accessed
+  std::set<std::pair<const ArrayInfo*, std::int64_t>> overruns;  // that it has reported
+  std::vector<Routine*> routines;                                // that it has entered
+  std::vector<Region*> regions;                                  // global ones that it has accessed
   Releases releases;
   RaceLog races;
   std::vector<UndefinedUse> undefinedUses;
