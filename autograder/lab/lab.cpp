@@ -105,8 +105,8 @@ Speed readSpeed(const TomlValue& table) {
   table.allowOnly({"points", "case", "limit", "zero"});
   Speed speed{pointsAt(table, "points"), checkedWord(table.at("case").text(), table),
               table.at("limit").number(), table.at("zero").number(), table.place};
-  if (!(0 < speed.limit && speed.limit < speed.zero))
-    table.fail("`limit` must be above 0 and below `zero`");
+  const bool rises = 0 < speed.limit && speed.limit < speed.zero;
+  if (!rises) table.fail("`limit` must be above 0 and below `zero`");
   return speed;
 }
 

@@ -9,7 +9,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 command -v oclgrind >/dev/null || { echo "This benchmark needs Oclgrind (Debian: oclgrind)." >&2; exit 2; }
-"$CXX" -O2 -std=c++17 "$here/compared/opencl/host.cpp" -o "$scratch/host" \
+"$CXX" -O2 -std=c++20 "$here/compared/opencl/host.cpp" -o "$scratch/host" \
   -I"$opencl/include" -L"$opencl/lib" -Wl,-rpath,"$opencl/lib" -lOpenCL
 
 kernel_seconds() { awk '$1 == "kernel_seconds" { print $2 }'; }

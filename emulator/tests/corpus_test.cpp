@@ -107,7 +107,7 @@ TEST_CASE("counters equal Nsight Compute's") {
   for (std::string file, kernel, counts; std::getline(table, file, '\t') &&
                                          std::getline(table, kernel, '\t') &&
                                          std::getline(table, counts);)
-    expected[file + " " + kernel] = counts;
+    expected[joined({file, kernel}, " ")] = counts;
 
   for (ProgramRun& run : runAll("counters")) {
     const std::string prefix = run.file.stem().string() + " ";

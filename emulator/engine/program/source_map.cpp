@@ -40,7 +40,7 @@ Location Place::labelled(std::string label) const {
 
 SourceMap::SourceMap(std::vector<std::string> libraryFolders)
     : libraryFolders_(std::move(libraryFolders)) {
-  for (std::string& folder : libraryFolders_) folder = normalPath(folder + "/");
+  for (std::string& folder : libraryFolders_) folder = normalPath(folder += '/');
 }
 
 const SourceMap::File& SourceMap::fileNamed(const std::string& path) {

@@ -90,7 +90,7 @@ TEST_CASE("a shuffle that names a lane which waits at a barrier is a deadlock") 
 }
 
 TEST_CASE("reading an exited lane matters only if the value does") {
-  const auto kindsWhenStoredBy = [](std::string lane) {
+  const auto kindsWhenStoredBy = [](const std::string& lane) {
     TestKernel kernel(R"(
       setp.ge.u32 %p0, %t, 20;
       @%p0 ret;
@@ -144,7 +144,7 @@ TEST_CASE("an unsupported instruction matters only if a thread reaches it") {
 }
 
 TEST_CASE("an asynchronous copy lands when it is waited for") {
-  const auto kindsWith = [](std::string wait) {
+  const auto kindsWith = [](const std::string& wait) {
     TestKernel kernel(R"(
       mov.u32 %r0, tile;
       mad.lo.u32 %r0, %t, 4, %r0;

@@ -1,6 +1,6 @@
 // Runs one OpenCL twin with the sizes, inputs and checks of its CUDA program.
 //
-//   g++ -O2 -std=c++17 host.cpp -o host -lOpenCL
+//   g++ -O2 -std=c++20 host.cpp -o host -lOpenCL
 //   ./host [--warm-up] PATH/NAME.cl
 //
 // --warm-up first runs the whole workload once, unreported. Use it on runtimes
@@ -16,6 +16,7 @@
 #include <fstream>
 #include <iterator>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -74,7 +75,10 @@ void download(cl_mem mem, std::vector<T>& v) {
 template <class... Args>
 void launch(Range global, Range local, Args... args) {
   cl_uint i = 0;
-  (check(clSetKernelArg(kernel, i++, sizeof args, &args), "clSetKernelArg"), ...);
+  const auto set = [&](auto bytes) {
+    check(clSetKernelArg(kernel, i++, bytes.size(), bytes.data()), "clSetKernelArg");
+  };
+  (set(std::as_bytes(std::span(&args, 1))), ...);
   check(clEnqueueNDRangeKernel(queue, kernel, global.size(), nullptr, global.data(), local.data(),
                                0, nullptr, nullptr),
         "clEnqueueNDRangeKernel");
@@ -199,7 +203,8 @@ Outcome mandelbrot() {
   int wrong = 0;
   for (int i = 0; i < SIZE * SIZE; i++) {
     float step = 3.0f / SIZE;
-    float cx = -2.0f + i % SIZE * step, cy = -1.5f + i / SIZE * step;
+    const int row = i / SIZE;
+    float cx = -2.0f + i % SIZE * step, cy = -1.5f + row * step;
     float x = 0.0f, y = 0.0f;
     int iter = 0;
     for (; iter < MAX_ITER && x * x + y * y <= 4.0f; iter++) {

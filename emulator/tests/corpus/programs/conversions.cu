@@ -75,32 +75,29 @@ __device__ u64 bits(double v) {
   }
 CVT(sat_s32_f32, int, "r", float, "f", "cvt.rzi.s32.f32")
 CVT(sat_u32_f32, u32, "r", float, "f", "cvt.rni.u32.f32")
-    CVT(sat_s64_f32, i64, "l", float, "f", "cvt.rmi.s64.f32")
-        CVT(sat_u64_f32, u64, "l", float, "f", "cvt.rpi.u64.f32")
-            CVT(sat_s32_f64, int, "r", double, "d", "cvt.rni.s32.f64")
-                CVT(sat_u32_f64, u32, "r", double, "d", "cvt.rzi.u32.f64")
-                    CVT(sat_s64_f64, i64, "l", double, "d", "cvt.rzi.s64.f64")
-                        CVT(sat_u64_f64, u64, "l", double, "d", "cvt.rzi.u64.f64")
-                            CVT(sat_s16_f32, short, "h", float, "f", "cvt.rni.s16.f32")
-                                CVT(sat_u8_f32, u32, "r", float, "f", "cvt.rni.u8.f32")
-                                    CVT(sat_s8_s32, int, "r", int, "r", "cvt.sat.s8.s32")
-                                        CVT(sat_u32_s64, u32, "r", i64, "l", "cvt.sat.u32.s64")
+CVT(sat_s64_f32, i64, "l", float, "f", "cvt.rmi.s64.f32")
+CVT(sat_u64_f32, u64, "l", float, "f", "cvt.rpi.u64.f32")
+CVT(sat_s32_f64, int, "r", double, "d", "cvt.rni.s32.f64")
+CVT(sat_u32_f64, u32, "r", double, "d", "cvt.rzi.u32.f64")
+CVT(sat_s64_f64, i64, "l", double, "d", "cvt.rzi.s64.f64")
+CVT(sat_u64_f64, u64, "l", double, "d", "cvt.rzi.u64.f64")
+CVT(sat_s16_f32, short, "h", float, "f", "cvt.rni.s16.f32")
+CVT(sat_u8_f32, u32, "r", float, "f", "cvt.rni.u8.f32")
+CVT(sat_s8_s32, int, "r", int, "r", "cvt.sat.s8.s32")
+CVT(sat_u32_s64, u32, "r", i64, "l", "cvt.sat.u32.s64")
 
-                                            constexpr int N = 256;
+constexpr int N = 256;
 #define MODES(X, f, v) X(f##_rn(v)) X(f##_rz(v)) X(f##_ru(v)) X(f##_rd(v))
-#define OPS(X)                                                                                   \
-  MODES(X, __float2int, fs)                                                                      \
-  MODES(X, __float2uint, fabsf(fs)) MODES(X, __float2ll, fs) MODES(X, __double2int, ds)          \
-      MODES(X, __double2ull, fabs(ds)) MODES(X, __double2float, d) MODES(X, __int2float, k)      \
-          MODES(X, __uint2float, u32(k)) MODES(X, __ll2float, w) MODES(X, __ull2float, u64(w))   \
-              MODES(X, __ll2double, w) MODES(X, __ull2double, u64(w)) X(int(fs)) X(i64(ds))      \
-                  X(double(f)) X(double(k)) X(float(short(k))) X(__saturatef(f)) X(rintf(f))     \
-                      X(floorf(f)) X(ceilf(f)) X(truncf(f)) X(roundf(f)) X(rint(d)) X(floor(d))  \
-                          X(ceil(d)) X(trunc(d)) X(round(d)) X(sat_s32_f32(f)) X(sat_u32_f32(f)) \
-                              X(sat_s64_f32(f)) X(sat_u64_f32(f)) X(sat_s32_f64(d))              \
-                                  X(sat_u32_f64(d)) X(sat_s64_f64(d)) X(sat_u64_f64(d))          \
-                                      X(sat_s16_f32(f)) X(sat_u8_f32(f)) X(sat_s8_s32(k))        \
-                                          X(sat_u32_s64(w))
+// clang-format off
+#define OPS(X) \
+  MODES(X, __float2int, fs) MODES(X, __float2uint, fabsf(fs)) MODES(X, __float2ll, fs) MODES(X, __double2int, ds) \
+  MODES(X, __double2ull, fabs(ds)) MODES(X, __double2float, d) MODES(X, __int2float, k) MODES(X, __uint2float, u32(k)) \
+  MODES(X, __ll2float, w) MODES(X, __ull2float, u64(w)) MODES(X, __ll2double, w) MODES(X, __ull2double, u64(w)) \
+  X(int(fs)) X(i64(ds)) X(double(f)) X(double(k)) X(float(short(k))) X(__saturatef(f)) \
+  X(rintf(f)) X(floorf(f)) X(ceilf(f)) X(truncf(f)) X(roundf(f)) X(rint(d)) X(floor(d)) X(ceil(d)) X(trunc(d)) X(round(d)) \
+  X(sat_s32_f32(f)) X(sat_u32_f32(f)) X(sat_s64_f32(f)) X(sat_u64_f32(f)) X(sat_s32_f64(d)) X(sat_u32_f64(d)) \
+  X(sat_s64_f64(d)) X(sat_u64_f64(d)) X(sat_s16_f32(f)) X(sat_u8_f32(f)) X(sat_s8_s32(k)) X(sat_u32_s64(w))
+// clang-format on
 
 __global__ void evaluate(const float* floats, const double* doubles, const i64* integers,
                          u64* out) {

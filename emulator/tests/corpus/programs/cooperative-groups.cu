@@ -78,22 +78,16 @@ __device__ u64 bits(double v) {
 namespace cg = cooperative_groups;
 
 constexpr int N = 128;
-#define OPS(X)                                                                                   \
-  X(block.thread_rank() + 1000 * block.group_index().x)                                          \
-  X(tile8.thread_rank() + 10 * tile8.meta_group_rank())                                          \
-      X(tile4.meta_group_size() + 100 * tile4.num_threads()) X(tile8.shfl(v, 3))                 \
-          X(tile8.shfl_down(v, 2)) X(tile4.shfl_up(v, 1)) X(warp.shfl_xor(v, 9))                 \
-              X(tile8.ballot(v & 1)) X(tile4.any(v % 5 == 0) != 0) X(tile4.all(v % 5 != 0) != 0) \
-                  X(tile8.match_any(v & 3)) X(cg::reduce(warp, v, cg::plus<u32>()))              \
-                      X(cg::reduce(tile8, int(v), cg::less<int>()))                              \
-                          X(cg::reduce(tile4, v, cg::bit_xor<u32>()))                            \
-                              X(cg::reduce(warp, float(v & 1023), cg::plus<float>()))            \
-                                  X(cg::reduce(tile8, u64(v) * v, cg::greater<u64>()))           \
-                                      X(cg::inclusive_scan(warp, v))                             \
-                                          X(cg::exclusive_scan(tile8, v))                        \
-                                              X(side.thread_rank() + 100 * side.num_threads())   \
-                                                  X(cg::reduce(side, v, cg::plus<u32>()))        \
-                                                      X(labelled.shfl(v, 0))
+// clang-format off
+#define OPS(X) \
+  X(block.thread_rank() + 1000 * block.group_index().x) X(tile8.thread_rank() + 10 * tile8.meta_group_rank()) \
+  X(tile4.meta_group_size() + 100 * tile4.num_threads()) X(tile8.shfl(v, 3)) X(tile8.shfl_down(v, 2)) X(tile4.shfl_up(v, 1)) \
+  X(warp.shfl_xor(v, 9)) X(tile8.ballot(v & 1)) X(tile4.any(v % 5 == 0) != 0) X(tile4.all(v % 5 != 0) != 0) X(tile8.match_any(v & 3)) \
+  X(cg::reduce(warp, v, cg::plus<u32>())) X(cg::reduce(tile8, int(v), cg::less<int>())) X(cg::reduce(tile4, v, cg::bit_xor<u32>())) \
+  X(cg::reduce(warp, float(v & 1023), cg::plus<float>())) X(cg::reduce(tile8, u64(v) * v, cg::greater<u64>())) \
+  X(cg::inclusive_scan(warp, v)) X(cg::exclusive_scan(tile8, v)) X(side.thread_rank() + 100 * side.num_threads()) \
+  X(cg::reduce(side, v, cg::plus<u32>())) X(labelled.shfl(v, 0))
+// clang-format on
 
 __global__ void tiles(const u32* in, u64* out) {
   cg::thread_block block = cg::this_thread_block();

@@ -59,7 +59,6 @@ struct Buffer {  // device array: a copy of a vector, or zeros
   out += N;
 
 constexpr int N = 512;
-// The expressions are printed as they are spelled here.
 // clang-format off
 #define OPS(X) \
   X(a + b) X(a - b) X(a * b + c) X(__mulhi(sa, sb)) X(__umulhi(a, b)) X(i64(sa) * sb) X(u64(a) * b) \

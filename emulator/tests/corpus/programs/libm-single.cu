@@ -47,37 +47,23 @@ struct Buffer {  // device array: a copy of a vector, or zeros
 constexpr int N = 64;
 // device expression, reference, range of x, ulp bound, absolute bound, whether x also takes the
 // special values
-#define FUNCTIONS(X)                                                                               \
-  X(expf(x), exp(x), -100, 88, 2, 0, 1)                                                            \
-  X(exp2f(x), exp2(x), -140, 127, 2, 0, 1) X(exp10f(x), pow(10., x), -30, 30, 2, 0, 1) X(          \
-      expm1f(x), expm1(x), -2, 2, 1, 0, 1) X(logf(x), log(x), 0.01, 100, 1, 0, 1)                  \
-      X(log2f(x), log2(x), 0.01, 100, 1, 0, 1) X(log10f(x), log10(x), 0.01, 1e6, 2, 0, 1) X(       \
-          log1pf(x), log1p(x), -0.9, 4, 1, 0, 1) X(powf(x, y), pow(x, y), 0.01, 50, 4, 0, 1)       \
-          X(sinf(x), sin(x), -100, 100, 2, 0, 1) X(cosf(x), cos(x), -100, 100, 2, 0, 1) X(         \
-              tanf(x), tan(x), -10, 10, 4, 0, 1) X(sinf(x), sin(x), 1e6, 1e12, 2, 0, 0)            \
-              X(asinf(x), asin(x), -1, 1, 2, 0, 1) X(acosf(x), acos(x), -1, 1, 2, 0, 1) X(         \
-                  atanf(x),                                                                        \
-                  atan(x),                                                                         \
-                  -20, 20, 2,                                                                      \
-                  0, 1) X(atan2f(x, y), atan2(x, y), -5, 5, 3, 0, 1)                               \
-                  X(sinhf(x), sinh(x), -9, 9, 3, 0, 1) X(coshf(x), cosh(x), -9, 9, 2, 0, 1)        \
-                      X(tanhf(x), tanh(x), -5, 5, 2, 0, 1) X(asinhf(x), asinh(x), -9, 9, 3, 0, 1)  \
-                          X(erff(x), erf(x), -3, 3, 2, 0, 1) X(erfcf(x), erfc(x), -3, 8, 4, 0, 1)  \
-                              X(tgammaf(x), tgamma(x), 0.1, 30, 5, 0,                              \
-                                1) X(lgammaf(x), lgamma(x), 3, 90, 6, 0,                           \
-                                     1) X(cbrtf(x), cbrt(x), -1e3, 1e3, 1, 0, 1)                   \
-                                  X(hypotf(x, y), hypot(x, y), -9, 9, 3, 0,                        \
-                                    1) X(rsqrtf(x), 1 / sqrt(x), 0.01, 1e4, 2, 0,                  \
-                                         1) X(fmodf(x, y), fmod(x, y), -1e4, 1e4, 0, 0, 1)         \
-                                      X(remainderf(x, y), remainder(x, y), -1e4, 1e4, 0, 0, 1)     \
-                                          X(ldexpf(x, -130), ldexp(x, -130), -99, 99, 1, 0, 1)     \
-                                              X(__fdividef(x, y), x / y, -99, 99, 2, 0, 0)         \
-                                                  X(__expf(x), exp(x), -5, 5, 7, 0, 0) X(          \
-                                                      __logf(x), log(x), 0.5, 2, 0, 3.6e-7, 0)     \
-                                                      X(__log2f(x), log2(x), 2.5, 1e4, 2, 0, 0)    \
-                                                          X(__sinf(x), sin(x), -3.14, 3.14, 0,     \
-                                                            3.6e-7, 0) X(__cosf(x), cos(x), -3.14, \
-                                                                         3.14, 0, 4.2e-7, 0)
+// clang-format off
+#define FUNCTIONS(X) \
+  X(expf(x), exp(x), -100, 88, 2, 0, 1) X(exp2f(x), exp2(x), -140, 127, 2, 0, 1) X(exp10f(x), pow(10., x), -30, 30, 2, 0, 1) \
+  X(expm1f(x), expm1(x), -2, 2, 1, 0, 1) X(logf(x), log(x), 0.01, 100, 1, 0, 1) X(log2f(x), log2(x), 0.01, 100, 1, 0, 1) \
+  X(log10f(x), log10(x), 0.01, 1e6, 2, 0, 1) X(log1pf(x), log1p(x), -0.9, 4, 1, 0, 1) X(powf(x, y), pow(x, y), 0.01, 50, 4, 0, 1) \
+  X(sinf(x), sin(x), -100, 100, 2, 0, 1) X(cosf(x), cos(x), -100, 100, 2, 0, 1) X(tanf(x), tan(x), -10, 10, 4, 0, 1) \
+  X(sinf(x), sin(x), 1e6, 1e12, 2, 0, 0) X(asinf(x), asin(x), -1, 1, 2, 0, 1) X(acosf(x), acos(x), -1, 1, 2, 0, 1) \
+  X(atanf(x), atan(x), -20, 20, 2, 0, 1) X(atan2f(x, y), atan2(x, y), -5, 5, 3, 0, 1) X(sinhf(x), sinh(x), -9, 9, 3, 0, 1) \
+  X(coshf(x), cosh(x), -9, 9, 2, 0, 1) X(tanhf(x), tanh(x), -5, 5, 2, 0, 1) X(asinhf(x), asinh(x), -9, 9, 3, 0, 1) \
+  X(erff(x), erf(x), -3, 3, 2, 0, 1) X(erfcf(x), erfc(x), -3, 8, 4, 0, 1) X(tgammaf(x), tgamma(x), 0.1, 30, 5, 0, 1) \
+  X(lgammaf(x), lgamma(x), 3, 90, 6, 0, 1) X(cbrtf(x), cbrt(x), -1e3, 1e3, 1, 0, 1) X(hypotf(x, y), hypot(x, y), -9, 9, 3, 0, 1) \
+  X(rsqrtf(x), 1 / sqrt(x), 0.01, 1e4, 2, 0, 1) X(fmodf(x, y), fmod(x, y), -1e4, 1e4, 0, 0, 1) \
+  X(remainderf(x, y), remainder(x, y), -1e4, 1e4, 0, 0, 1) X(ldexpf(x, -130), ldexp(x, -130), -99, 99, 1, 0, 1) \
+  X(__fdividef(x, y), x / y, -99, 99, 2, 0, 0) X(__expf(x), exp(x), -5, 5, 7, 0, 0) X(__logf(x), log(x), 0.5, 2, 0, 3.6e-7, 0) \
+  X(__log2f(x), log2(x), 2.5, 1e4, 2, 0, 0) X(__sinf(x), sin(x), -3.14, 3.14, 0, 3.6e-7, 0) \
+  X(__cosf(x), cos(x), -3.14, 3.14, 0, 4.2e-7, 0)
+// clang-format on
 
 struct Function {
   const char* name;

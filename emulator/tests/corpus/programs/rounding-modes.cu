@@ -71,17 +71,16 @@ __device__ u64 bits(double v) {
 constexpr int N = 768;
 #define MODES(X, f, ...) \
   X(f##_rn(__VA_ARGS__)) X(f##_rz(__VA_ARGS__)) X(f##_ru(__VA_ARGS__)) X(f##_rd(__VA_ARGS__))
-#define OPS(X)                                                                                   \
-  MODES(X, __fadd, a, b)                                                                         \
-  MODES(X, __fsub, a, b) MODES(X, __fmul, a, b) MODES(X, __fmaf, a, b, c) MODES(X, __fdiv, a, b) \
-      MODES(X, __frcp, a) MODES(X, __fsqrt, a) MODES(X, __dadd, x, y) MODES(X, __dsub, x, y)     \
-          MODES(X, __dmul, x, y) MODES(X, __fma, x, y, z) MODES(X, __ddiv, x, y)                 \
-              MODES(X, __drcp, x) MODES(X, __dsqrt, x) X(fmaf(a, b, -__fmul_rn(a, b)))           \
-                  X(fma(x, y, -__dmul_rn(x, y))) X(c / a) X(z / x) X(sqrtf(fabsf(c)))            \
-                      X(sqrt(fabs(z))) X(fminf(a, b)) X(fmaxf(a, b)) X(fmin(x, y)) X(fmax(x, y)) \
-                          X(copysignf(a, b)) X(copysign(x, y))                                   \
-                              X((a < b) + 2 * (a == b) + 4 * !(a <= b) + 8 * (a != b))           \
-                                  X((x < y) + 2 * (x == y) + 4 * !(x <= y) + 8 * (x != y))
+// clang-format off
+#define OPS(X) \
+  MODES(X, __fadd, a, b) MODES(X, __fsub, a, b) MODES(X, __fmul, a, b) MODES(X, __fmaf, a, b, c) \
+  MODES(X, __fdiv, a, b) MODES(X, __frcp, a) MODES(X, __fsqrt, a) \
+  MODES(X, __dadd, x, y) MODES(X, __dsub, x, y) MODES(X, __dmul, x, y) MODES(X, __fma, x, y, z) \
+  MODES(X, __ddiv, x, y) MODES(X, __drcp, x) MODES(X, __dsqrt, x) \
+  X(fmaf(a, b, -__fmul_rn(a, b))) X(fma(x, y, -__dmul_rn(x, y))) X(c / a) X(z / x) X(sqrtf(fabsf(c))) X(sqrt(fabs(z))) \
+  X(fminf(a, b)) X(fmaxf(a, b)) X(fmin(x, y)) X(fmax(x, y)) X(copysignf(a, b)) X(copysign(x, y)) \
+  X((a < b) + 2 * (a == b) + 4 * !(a <= b) + 8 * (a != b)) X((x < y) + 2 * (x == y) + 4 * !(x <= y) + 8 * (x != y))
+// clang-format on
 
 __global__ void evaluate(const float* f, const double* d, u64* out) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -96,21 +96,15 @@ __device__ u32 ballotMask(u32 v) {
   return v % 3 == 0 ? __shfl_sync(mask, v, __ffs(int(mask)) - 1) : 7;
 }
 
-#define OPS(X)                                                                                    \
-  X(__shfl_sync(ALL, v, 5))                                                                       \
-  X(__shfl_sync(ALL, v, int(v & 31))) X(__shfl_sync(ALL, v, lane + 37))                           \
-      X(__shfl_sync(ALL, v, 11, 8)) X(__shfl_sync(ALL, v, lane + 1, 4))                           \
-          X(__shfl_sync(ALL, v, 0, 1)) X(__shfl_up_sync(ALL, v, 1)) X(__shfl_up_sync(ALL, v, 31)) \
-              X(__shfl_up_sync(ALL, v, 3, 8)) X(__shfl_down_sync(ALL, v, 0))                      \
-                  X(__shfl_down_sync(ALL, v, 16)) X(__shfl_down_sync(ALL, v, 5, 16))              \
-                      X(__shfl_down_sync(ALL, v, 1, 2)) X(__shfl_xor_sync(ALL, v, 31))            \
-                          X(__shfl_xor_sync(ALL, v, 6, 8)) X(__shfl_xor_sync(ALL, v, 8, 8))       \
-                              X(__shfl_xor_sync(ALL, float(v), 1))                                \
-                                  X(__shfl_down_sync(ALL, double(v), 2))                          \
-                                      X(__shfl_up_sync(ALL, u64(v) * v, 4, 16))                   \
-                                          X(scan(v, lane, 32)) X(scan(v, lane, 8))                \
-                                              X(halves(v, lane)) X(oddLanes(v, lane))             \
-                                                  X(quadMasks(v, lane)) X(ballotMask(v))
+// clang-format off
+#define OPS(X) \
+  X(__shfl_sync(ALL, v, 5)) X(__shfl_sync(ALL, v, int(v & 31))) X(__shfl_sync(ALL, v, lane + 37)) X(__shfl_sync(ALL, v, 11, 8)) \
+  X(__shfl_sync(ALL, v, lane + 1, 4)) X(__shfl_sync(ALL, v, 0, 1)) X(__shfl_up_sync(ALL, v, 1)) X(__shfl_up_sync(ALL, v, 31)) \
+  X(__shfl_up_sync(ALL, v, 3, 8)) X(__shfl_down_sync(ALL, v, 0)) X(__shfl_down_sync(ALL, v, 16)) X(__shfl_down_sync(ALL, v, 5, 16)) \
+  X(__shfl_down_sync(ALL, v, 1, 2)) X(__shfl_xor_sync(ALL, v, 31)) X(__shfl_xor_sync(ALL, v, 6, 8)) X(__shfl_xor_sync(ALL, v, 8, 8)) \
+  X(__shfl_xor_sync(ALL, float(v), 1)) X(__shfl_down_sync(ALL, double(v), 2)) X(__shfl_up_sync(ALL, u64(v) * v, 4, 16)) \
+  X(scan(v, lane, 32)) X(scan(v, lane, 8)) X(halves(v, lane)) X(oddLanes(v, lane)) X(quadMasks(v, lane)) X(ballotMask(v))
+// clang-format on
 
 __global__ void evaluate(const u32* in, u64* out) {
   int i = threadIdx.x, lane = i % 32;
