@@ -7,7 +7,7 @@
 
 namespace gpulab::api {
 
-// Each NAME.stdout was recorded on an H200 with CUDA 13.0, from
+// Each NAME.stdout was recorded on an H100 with CUDA 13.0, from
 //   nvcc -gencode arch=compute_80,code=sm_90 NAME.cu -lcuda <the flags on its first line>
 TEST_CASE("a program prints what it prints on a GPU") {
   const std::string name = GENERATE("driver", "graphs", "kernels", "memory", "streams");

@@ -1,27 +1,9 @@
 // errs on purpose
 // Deliberate API mistakes: the code each one returns, and how long the last error is remembered.
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <vector>
-#define CHECK(...)                                             \
-  do {                                                         \
-    cudaError_t e_ = (__VA_ARGS__);                            \
-    if (e_ != cudaSuccess) {                                   \
-      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
-      exit(1);                                                 \
-    }                                                          \
-  } while (0)
-#define FINISH()                    \
-  do {                              \
-    CHECK(cudaGetLastError());      \
-    CHECK(cudaDeviceSynchronize()); \
-  } while (0)
-using u32 = unsigned;
-using u64 = unsigned long long;
-using i64 = long long;
-using std::vector;
+
+#include "../harness.h"
 
 __global__ void increment(int* p) { atomicAdd(p, 1); }
 __global__ void __launch_bounds__(64) bounded(int* p) { atomicAdd(p, 1); }

@@ -4,65 +4,17 @@
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <vector>
-#define CHECK(...)                                             \
-  do {                                                         \
-    cudaError_t e_ = (__VA_ARGS__);                            \
-    if (e_ != cudaSuccess) {                                   \
-      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
-      exit(1);                                                 \
-    }                                                          \
-  } while (0)
-#define FINISH()                    \
-  do {                              \
-    CHECK(cudaGetLastError());      \
-    CHECK(cudaDeviceSynchronize()); \
-  } while (0)
-using u32 = unsigned;
-using u64 = unsigned long long;
-using i64 = long long;
-using std::vector;
-static u32 lcg() {
-  static u64 s = 2824;
-  s = s * 6364136223846793005ull + 1442695040888963407ull;
-  return u32(s >> 32);
-}
+
+#include "../harness.h"
+
+static Random lcg{2824};
 template <class T>
 vector<T> draw(size_t n, u32 mask) {
   vector<T> v(n);
   for (T& x : v) x = T(lcg() & mask);
   return v;
 }
-static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
-  u64 h = 14695981039346656037ull;
-  for (size_t i = 0; i < bytes; i++)
-    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
-  printf("%s: %016llx\n", label, h);
-}
-template <class T>
-void showRows(const vector<const char*>& labels, const vector<T>& v) {  // one equal share per label
-  for (size_t k = 0, n = v.size() / labels.size(); k < labels.size(); k++)
-    show(labels[k], &v[k * n], n * sizeof(T));
-}
-template <class T>
-struct Buffer {  // device array: a copy of a vector, or zeros
-  T* p;
-  size_t n, bytes;
-  explicit Buffer(const vector<T>& h) : n(h.size()), bytes(n * sizeof(T)) {
-    CHECK(cudaMalloc(&p, bytes));
-    CHECK(cudaMemcpy(p, h.data(), bytes, cudaMemcpyHostToDevice));
-  }
-  explicit Buffer(size_t count) : Buffer(vector<T>(count)) {}
-  ~Buffer() { CHECK(cudaFree(p)); }
-  vector<T> get() const {
-    vector<T> h(n);
-    CHECK(cudaMemcpy(h.data(), p, bytes, cudaMemcpyDeviceToHost));
-    return h;
-  }
-};
 template <class T>
 __device__ u64 bits(T v) {
   return u64(v);

@@ -1,26 +1,8 @@
 // Device printf conversions, flags, widths and argument packing, always from a single thread.
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <vector>
-#define CHECK(...)                                             \
-  do {                                                         \
-    cudaError_t e_ = (__VA_ARGS__);                            \
-    if (e_ != cudaSuccess) {                                   \
-      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
-      exit(1);                                                 \
-    }                                                          \
-  } while (0)
-#define FINISH()                    \
-  do {                              \
-    CHECK(cudaGetLastError());      \
-    CHECK(cudaDeviceSynchronize()); \
-  } while (0)
-using u32 = unsigned;
-using u64 = unsigned long long;
-using i64 = long long;
-using std::vector;
+
+#include "../harness.h"
 
 __device__ const char globalText[] = "from global memory";
 

@@ -1,38 +1,11 @@
 // Streams ordered by events, pinned and mapped host memory, host functions and stream-ordered
 // allocation.
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <vector>
-#define CHECK(...)                                             \
-  do {                                                         \
-    cudaError_t e_ = (__VA_ARGS__);                            \
-    if (e_ != cudaSuccess) {                                   \
-      printf("line %d: %s\n", __LINE__, cudaGetErrorName(e_)); \
-      exit(1);                                                 \
-    }                                                          \
-  } while (0)
-#define FINISH()                    \
-  do {                              \
-    CHECK(cudaGetLastError());      \
-    CHECK(cudaDeviceSynchronize()); \
-  } while (0)
-using u32 = unsigned;
-using u64 = unsigned long long;
-using i64 = long long;
-using std::vector;
-static u32 lcg() {
-  static u64 s = 2395;
-  s = s * 6364136223846793005ull + 1442695040888963407ull;
-  return u32(s >> 32);
-}
-static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
-  u64 h = 14695981039346656037ull;
-  for (size_t i = 0; i < bytes; i++)
-    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
-  printf("%s: %016llx\n", label, h);
-}
+
+#include "../harness.h"
+
+static Random lcg{2395};
 
 constexpr int N = 1024, HALF = N / 2;
 constexpr size_t BYTES = N * sizeof(u32);
