@@ -40,6 +40,7 @@ Limits hostLimits(const Submission& submission, const Case& testCase, Attempt at
           .cpuTime = fromSeconds(attempt.patient ? 2 + 2 * seconds : seconds),
           .memoryBytes = room + 4 * size.bytes,
           .outputBytes = 16 * kMebibyte,
+          .keptOutputBytes = kMebibyte / 16,
           .fileBytes = 256 * kMebibyte,
           .processes = 256};
 }

@@ -107,8 +107,6 @@ CaseRun CaseRunner::run(const Case& testCase, Attempt attempt) const {
   run.stage = execution.claimed.stage;
   run.report = std::move(execution.report);
   run.outcome = std::move(execution.outcome);
-  run.outcome.output.resize(std::min(run.outcome.output.size(), 16 * kOutputKept));
-  run.outcome.output.shrink_to_fit();
   return run;
 }
 

@@ -16,10 +16,11 @@ namespace gpulab {
 struct Limits {
   std::chrono::milliseconds wallTime{0};
   std::chrono::milliseconds cpuTime{0};
-  std::uint64_t memoryBytes = 0;  // pages in use, shared ones too; reserved addresses are free
-  std::uint64_t outputBytes = 0;  // captured output, both streams
-  std::uint64_t fileBytes = 0;    // added to a confined child's writable folders
-  unsigned processes = 0;         // threads count too
+  std::uint64_t memoryBytes = 0;      // pages in use, shared ones too; reserved addresses are free
+  std::uint64_t outputBytes = 0;      // captured output, both streams
+  std::uint64_t keptOutputBytes = 0;  // the rest is counted, and dropped
+  std::uint64_t fileBytes = 0;        // added to a confined child's writable folders
+  unsigned processes = 0;             // threads count too
 };
 
 // All that a confined child may touch, besides the system's programs and libraries. It has no

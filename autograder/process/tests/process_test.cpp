@@ -108,6 +108,13 @@ TEST_CASE("endless output is cut at the limit") {
   CHECK(outcome.output.size() == 1000);
 }
 
+TEST_CASE("output past what is kept still counts towards the limit") {
+  const Outcome outcome =
+      runProcess({.arguments = {"yes"}, .limits = {.outputBytes = 1 << 20, .keptOutputBytes = 10}});
+  CHECK(outcome.end == End::output);
+  CHECK(outcome.output == "y\ny\ny\ny\ny\n");
+}
+
 TEST_CASE("stopping is told apart from a crash") {
   Process process(shell("sleep 60"));
   process.stop();

@@ -156,9 +156,12 @@ bool Watch::readStream(Child& child, std::size_t stream) {
     return false;
   }
   const std::size_t held = outcome_.output.size() + outcome_.errors.size();
-  tooMuchOutput_ = exceeds(held + size, limits_.outputBytes);
+  outputBytes_ += size;
+  tooMuchOutput_ = exceeds(outputBytes_, limits_.outputBytes);
+  const std::uint64_t room =
+      limits_.keptOutputBytes != 0 ? limits_.keptOutputBytes : limits_.outputBytes;
   (stream == 0 ? outcome_.output : outcome_.errors)
-      .append(piece.data(), tooMuchOutput_ ? limits_.outputBytes - held : size);
+      .append(piece.data(), exceeds(held + size, room) ? room - held : size);
   return !tooMuchOutput_;
 }
 

@@ -30,6 +30,7 @@ class Watch {
   Clock::time_point start_ = Clock::now();
   Clock::time_point nextMeasurement_;
   std::uint64_t diskAtStart_ = 0;
+  std::uint64_t outputBytes_ = 0;
   bool tooMuchOutput_ = false;
   bool interrupted_ = false;
   Outcome outcome_;
