@@ -18,22 +18,26 @@ constexpr std::string_view kDeclarations = R"(
   })";
 
 const std::vector<std::string> kBodies{
-    "ld.global.v2.u32 {%r0, %r1}, [%buffer]; mov.b64 %rd0, {%r0, %r1}; st.global.u8 [%own], %rd0;",
-    "mov.u32 %r0, tile; ld.shared.u32 %r1, [%r0+4]; selp.b32 %r2, %r1, %t, %p0; st.u32 [%own], "
-    "%r2;",
-    "A: atom.global.cas.b32 %r0, [%own], 0, 1; setp.eq.u32 %p0, %r0, 0; @%p0 bra A; membar.gl;",
-    "shfl.sync.down.b32 %r0|%p0, %t, 1, 31, -1; vote.sync.ballot.b32 %r1, %p0, -1; bar.warp.sync "
-    "%r1;",
-    "setp.lt.u32 %p0, %t, 9; bar.red.popc.u32 %r0, 1, 64, %p0; @%p0 bar.arrive 2, 32; bar.sync 0;",
-    "{ .param .b32 a; .param .b32 b; st.param.b32 [a], %t; call (b), twice, (a); ld.param.b32 %r0, "
-    "[b]; }",
-    "{ .local .align 8 .b8 depot[16]; .param .b64 a; .param .b64 b; .param .b32 c; cvta.local.u64 "
-    "%rd0, depot;"
-    " st.local.u32 [depot], %t; st.param.b64 [a], text; st.param.b64 [b], %rd0; call (c), vprintf, "
-    "(a, b); }",
-    "mbarrier.init.shared.b64 [tile], 1; cp.async.ca.shared.global [tile+16], [%own], 4, %t;"
-    " cp.async.wait_all; mbarrier.arrive.shared.b64 %rd0, [tile];",
-    "T: .branchtargets A, B; and.b32 %r0, %t, 1; brx.idx %r0, T; A: alloca.u64 %rd0, 8; B: exit;"};
+    R"(ld.global.v2.u32 {%r0, %r1}, [%buffer]; mov.b64 %rd0, {%r0, %r1};
+       st.global.u8 [%own], %rd0;)",
+    R"(mov.u32 %r0, tile; ld.shared.u32 %r1, [%r0+4]; selp.b32 %r2, %r1, %t, %p0;
+       st.u32 [%own], %r2;)",
+    R"(A: atom.global.cas.b32 %r0, [%own], 0, 1; setp.eq.u32 %p0, %r0, 0; @%p0 bra A;
+       membar.gl;)",
+    R"(shfl.sync.down.b32 %r0|%p0, %t, 1, 31, -1; vote.sync.ballot.b32 %r1, %p0, -1;
+       bar.warp.sync %r1;)",
+    R"(setp.lt.u32 %p0, %t, 9; bar.red.popc.u32 %r0, 1, 64, %p0; @%p0 bar.arrive 2, 32;
+       bar.sync 0;)",
+    R"({ .param .b32 a; .param .b32 b; st.param.b32 [a], %t; call (b), twice, (a);
+       ld.param.b32 %r0, [b]; })",
+    R"({ .local .align 8 .b8 depot[16]; .param .b64 a; .param .b64 b; .param .b32 c;
+       cvta.local.u64 %rd0, depot; st.local.u32 [depot], %t; st.param.b64 [a], text;
+       st.param.b64 [b], %rd0; call (c), vprintf, (a, b); })",
+    R"(mbarrier.init.shared.b64 [tile], 1;
+       cp.async.ca.shared.global [tile+16], [%own], 4, %t; cp.async.wait_all;
+       mbarrier.arrive.shared.b64 %rd0, [tile];)",
+    R"(T: .branchtargets A, B; and.b32 %r0, %t, 1; brx.idx %r0, T; A: alloca.u64 %rd0, 8;
+       B: exit;)"};
 
 TEST_CASE("any PTX that parses ends with a result or a finding") {
   const std::vector<std::string> words{"%p0",    "%r0",     "%rd0",       "%own",  "tile", "twice",
