@@ -10,6 +10,7 @@ include emulator/build.mk
 include $(filter-out emulator/% $(BUILD)/%,$(wildcard */build.mk))
 include $(filter-out $(BUILD)/%,$(wildcard */*/build.mk))
 include mk/check.mk
+include mk/lint.mk
 include mk/install.mk
 
 .PHONY: all clean

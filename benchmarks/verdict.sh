@@ -19,6 +19,7 @@ best_of_three() {
 
 printf '%-16s %8s %8s %11s %10s\n' lab 'nvcc s' 'test s' 'wall ratio' 'CPU ratio'
 for lab in "${@:-*}"; do
+  # shellcheck disable=SC2231 # a name may be a pattern
   for folder in solutions/[0-9][0-9]-$lab; do
     name=${folder#*-}
     [ -f "$folder/$name.cu" ] || continue

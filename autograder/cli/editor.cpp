@@ -1,6 +1,9 @@
+#include <cstdio>
+
 #include "autograder/cli/command.h"
 #include "autograder/cli/student.h"
 #include "autograder/report/compile_commands.h"
+#include "autograder/toolchain/glue.h"
 #include "autograder/toolchain/lab_build.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
@@ -25,10 +28,16 @@ CompileCommand commandFor(const Course& course, const std::filesystem::path& fil
 
 class EditorCommand final : public Subcommand {
  public:
-  void declare(Arguments&) override {}
+  void declare(Arguments& arguments) override {
+    arguments.option("--header", labName_, "Instead, print the entries.h of this lab's own tests");
+  }
 
   int run() override {
     const Course course = findCourse();
+    if (!labName_.empty()) {
+      std::fputs(entriesHeader(loadLab(course, labName_)).c_str(), stdout);
+      return 0;
+    }
     const std::vector<std::string> names = course.labNames();
     std::vector<CompileCommand> commands;
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -39,6 +48,9 @@ class EditorCommand final : public Subcommand {
     writeFile(course.root / "labs/compile_commands.json", compileCommandsJson(commands));
     return 0;
   }
+
+ private:
+  std::string labName_;
 };
 
 }  // namespace

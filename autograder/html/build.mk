@@ -1,15 +1,17 @@
 PAGE := autograder/html/page
 PAGE_ASSETS := $(addprefix $(BUILD)/share/page/,report.html theme.css)
-PAGE_STYLES := $(PAGE)/theme.css $(PAGE)/report.css
+PAGE_STYLES := $(patsubst %,$(PAGE)/%.css,theme frame source pictures class)
 PAGE_SCRIPTS := $(patsubst %,$(PAGE)/%.js,dom warp findings source costs streams results class main)
 PRODUCT += $(PAGE_ASSETS)
 
 $(BUILD)/obj/autograder/html/page.o: | $(PAGE_ASSETS)
 
+# A page is one file, so the modules become one, without their imports and exports.
 $(BUILD)/share/page/report.html: $(PAGE)/report.html $(PAGE_STYLES) $(PAGE_SCRIPTS)
 	@mkdir -p $(@D)
 	@sed $(foreach file,$(PAGE_STYLES),-e '/^<style>/r $(file)') \
-	  $(foreach file,$(PAGE_SCRIPTS),-e '/^<script type="module">/r $(file)') $< >$@
+	  $(foreach file,$(PAGE_SCRIPTS),-e '/^<script type="module">/r $(file)') $< | \
+	  sed -e '/^import {$$/,/^} from /d' -e '/^import /d' -e 's/^export //' >$@
 
 $(BUILD)/share/page/theme.css: $(PAGE)/theme.css
 	@mkdir -p $(@D)

@@ -39,7 +39,8 @@ peak_device_bytes() {
 
 echo
 echo "Speed at one size and at ten times that, and memory at the latter (bound: 6 x data + 64 MB)"
-for source in $(grep -l SCALE "$here"/compared/*.cu "$here"/other/*.cu); do
+for source in "$here"/compared/*.cu "$here"/other/*.cu; do
+  grep -q SCALE "$source" || continue
   small=$(best_of_three "$gpulab" run "$source" --json "$scratch/report.json")
   sed -n '/"kernels"/,/"lines"/p' "$scratch/report.json" >"$scratch/kernels"
   "$gpulab" run "$source" -DSCALE=10 >"$scratch/output" &

@@ -1,5 +1,24 @@
 // The staff's page of a whole class.
 
+import {
+  amount,
+  badge,
+  box,
+  counted,
+  drawing,
+  grouped,
+  html,
+  meter,
+  paragraph,
+  prose,
+  spaced,
+  sum,
+  svg,
+  table,
+  toneOf,
+} from "./dom.js";
+import { codeRow, tokenLines } from "./source.js";
+
 const MOST_EXAMPLES = 3;
 
 const linkTo = ({ student, page }) =>
@@ -202,7 +221,7 @@ function studentTable(students) {
   return [filter, list];
 }
 
-function classPage({ lab, students }) {
+export function classPage({ lab, students }) {
   return {
     title: `${lab.name} · the class`,
     facts: [`${counted(students.length, "student")} · out of ${amount(lab.max_score)} points`],

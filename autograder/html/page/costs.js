@@ -1,5 +1,20 @@
 // What the code costs: by line, by request and by kernel.
 
+import {
+  amount,
+  badge,
+  counted,
+  grouped,
+  html,
+  percent,
+  prose,
+  rounded,
+  sum,
+  table,
+} from "./dom.js";
+import { linkedCard } from "./source.js";
+import { LANES, warpPictures } from "./warp.js";
+
 const MOST_WARPS_SHOWN = 6;
 const MINOR_SHARE = 0.02; // of the greatest waste
 const ACCESSES = {
@@ -9,7 +24,7 @@ const ACCESSES = {
 };
 
 // A line's counters are left out where they are 0.
-const totalOf = (items, ...counters) =>
+export const totalOf = (items, ...counters) =>
   sum(items, (item) => sum(counters, (name) => item[name] ?? 0));
 
 function markCosts(listings, lines) {
@@ -75,7 +90,7 @@ function kernelTable(lines) {
   );
 }
 
-function costSection(listings, lines, caseName) {
+export function costSection(listings, lines, caseName) {
   markCosts(listings, lines);
   return (
     lines.length > 0 && [
@@ -90,7 +105,7 @@ function costSection(listings, lines, caseName) {
   );
 }
 
-function timingSection({ gpu, gpu_problem: problem, gpu_cases: cases }) {
+export function timingSection({ gpu, gpu_problem: problem, gpu_cases: cases }) {
   const rows = cases.map(
     ({ name, milliseconds: own, reference_milliseconds: reference, reason }) => {
       if (own === undefined) return [name, [badge("bad", "fails"), " ", prose(reason)], "", ""];

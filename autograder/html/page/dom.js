@@ -1,9 +1,9 @@
-// The scripts of this folder are joined into one module, in the order that build.mk gives.
+// Builds the elements that every page is made of.
 // Data reaches the page only through `build`, as text nodes and attribute values, never as markup.
 
 // Control characters, and marks that would reorder what is around them, are spelled out.
 function visible(text) {
-  const hidden = /[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+  const hidden = /(?![\t\n])[\p{Control}\u202a-\u202e\u2066-\u2069]/gu;
   return text.replace(hidden, (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`);
 }
 
@@ -22,10 +22,12 @@ function build(namespace, selector, children) {
 }
 
 // html("a.note", {href: "#top"}, "text", ...)
-const html = (selector, ...children) => build("http://www.w3.org/1999/xhtml", selector, children);
-const svg = (selector, ...children) => build("http://www.w3.org/2000/svg", selector, children);
+export const html = (selector, ...children) =>
+  build("http://www.w3.org/1999/xhtml", selector, children);
+export const svg = (selector, ...children) =>
+  build("http://www.w3.org/2000/svg", selector, children);
 
-function drawing(width, height, label, ...shapes) {
+export function drawing(width, height, label, ...shapes) {
   return svg(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
@@ -33,16 +35,17 @@ function drawing(width, height, label, ...shapes) {
   );
 }
 
-const box = (kind, x, y, width, height, title) =>
+export const box = (kind, x, y, width, height, title) =>
   svg(`rect.${kind}`, { x, y, width, height }, title && svg("title", title));
 
-const range = (count) => [...Array(count).keys()];
-const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
-const greatest = (items, valueOf) => items.reduce((most, item) => Math.max(most, valueOf(item)), 0);
-const distinct = (items) => [...new Set(items)];
+export const range = (count) => [...Array(count).keys()];
+export const sum = (items, sizeOf) => items.reduce((total, item) => total + sizeOf(item), 0);
+export const greatest = (items, sizeOf) =>
+  items.reduce((most, item) => Math.max(most, sizeOf(item)), 0);
+export const distinct = (items) => [...new Set(items)];
 
 // A list of [key, items], in the order of each key's first item.
-function grouped(items, keyOf) {
+export function grouped(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
     const key = keyOf(item);
@@ -52,30 +55,30 @@ function grouped(items, keyOf) {
   return [...groups];
 }
 
-const amount = (value) =>
+export const amount = (value) =>
   value.toLocaleString("en", { maximumFractionDigits: value < 1000 ? 2 : 0 });
-const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
-const percent = (share) => `${Math.round(100 * share)}%`;
-const counted = (count, noun, plural = `${noun}s`) =>
+export const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const counted = (count, noun, plural = `${noun}s`) =>
   `${amount(count)} ${count === 1 ? noun : plural}`;
-const spaced = (word) => word.replaceAll("-", " ");
+export const spaced = (word) => word.replaceAll("-", " ");
 
 // gpulab's messages put names between backticks.
-const prose = (text) =>
+export const prose = (text) =>
   text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? html("code", part) : part));
-const paragraph = (text) => text && html("p", prose(text));
-const advice = (word, text) => text && html("p.hint", html("b", `${word}: `), prose(text));
-const badge = (tone, text) => html(`span.badge.${tone}`, text);
-const card = (tone, title, ...body) => html(`article.card.${tone}`, html("h3", title), body);
-const meter = (tone, share) =>
+export const paragraph = (text) => text && html("p", prose(text));
+export const advice = (word, text) => text && html("p.hint", html("b", `${word}: `), prose(text));
+export const badge = (tone, text) => html(`span.badge.${tone}`, text);
+export const card = (tone, title, ...body) => html(`article.card.${tone}`, html("h3", title), body);
+export const meter = (tone, share) =>
   html(`span.meter.${tone}`, html("i", { style: `width: ${100 * share}%` }));
 
-function toneOf(status) {
+export function toneOf(status) {
   if (status === "passed") return "good";
   return ["failed", "build-error"].includes(status) ? "bad" : "caution";
 }
 
-function table(titles, rows) {
+export function table(titles, rows) {
   const rowOf = (tag) => (cells) =>
     html(
       "tr",
@@ -88,7 +91,7 @@ function table(titles, rows) {
 }
 
 // `sections` maps each title to its content. One with none is left out.
-function showPage({ title, facts, figure, sections }) {
+export function showPage({ title, facts, figure, sections }) {
   const idOf = (name) => name.toLowerCase().replaceAll(" ", "-");
   const shown = Object.entries(sections).filter(([, body]) => [body].flat(Infinity).some(Boolean));
   document.title = `${visible(title)} · gpulab`;

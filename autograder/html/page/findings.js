@@ -1,6 +1,10 @@
 // What is wrong: the compiler's errors, findings, and outputs that differ.
 
-function diagnosticsCard(listings, title, text, tone) {
+import { advice, amount, badge, box, card, drawing, html, paragraph, prose, table } from "./dom.js";
+import { linkedCard } from "./source.js";
+import { CELL } from "./warp.js";
+
+export function diagnosticsCard(listings, title, text, tone) {
   for (const line of text.split("\n")) {
     const [, file, number, severity, message] =
       line.match(/^(.+?):(\d+):(?:\d+:)? (error|warning): (.*)/) ?? [];
@@ -53,7 +57,11 @@ function racePicture(locations) {
   );
 }
 
-function findingCard(listings, { kind, severity, message, detail, hint, locations }, caseName) {
+export function findingCard(
+  listings,
+  { kind, severity, message, detail, hint, locations },
+  caseName,
+) {
   return linkedCard(listings, {
     tone: severity,
     title: `${severity}: ${message}`,
@@ -80,7 +88,7 @@ function mapPicture({ output, map }) {
   );
 }
 
-function mismatchCard(mismatch, { name, arguments: sizes }) {
+export function mismatchCard(mismatch, { name, arguments: sizes }) {
   const { output, call, wrong, total, nature, pattern, samples, map } = mismatch;
   const title =
     total === 1
@@ -113,7 +121,7 @@ function canvasOf(width, height, pixels, label) {
   return canvas;
 }
 
-function pictureCard({ output, width, height, got, expected, difference }) {
+export function pictureCard({ output, width, height, got, expected, difference }) {
   const views = { Yours: got, Expected: expected, "Red where they differ": difference };
   return card(
     "bad",

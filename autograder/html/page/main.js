@@ -1,3 +1,10 @@
-const parts = JSON.parse(document.getElementById("data").textContent);
-const pageOf = parts.students ? classPage : parts.program ? programPage : labPage;
-showPage(pageOf(parts));
+import { classPage } from "./class.js";
+import { showPage } from "./dom.js";
+import { labPage, programPage } from "./results.js";
+
+function pageOf(parts) {
+  if (parts.students) return classPage(parts);
+  return parts.program ? programPage(parts) : labPage(parts);
+}
+
+showPage(pageOf(JSON.parse(document.getElementById("data").textContent)));

@@ -1,5 +1,25 @@
 // The pages of one lab's result, and of one program's run.
 
+import { costSection, timingSection, totalOf } from "./costs.js";
+import {
+  advice,
+  amount,
+  badge,
+  card,
+  counted,
+  distinct,
+  html,
+  meter,
+  paragraph,
+  prose,
+  spaced,
+  table,
+  toneOf,
+} from "./dom.js";
+import { diagnosticsCard, findingCard, mismatchCard, pictureCard } from "./findings.js";
+import { Listings, linkedCard } from "./source.js";
+import { streamSection } from "./streams.js";
+
 function scoreFigure(status, score, most) {
   return html(
     `div.score.${toneOf(status)}`,
@@ -9,11 +29,8 @@ function scoreFigure(status, score, most) {
 }
 
 function ruleCard(listings, { name, why, evidence, zeroes_lab: zeroesLab, penalty, locations }) {
-  const cost = zeroesLab
-    ? ", so the lab scores 0"
-    : penalty > 0
-      ? `, which costs ${counted(penalty, "point")}`
-      : "";
+  const points = penalty > 0 ? `, which costs ${counted(penalty, "point")}` : "";
+  const cost = zeroesLab ? ", so the lab scores 0" : points;
   return linkedCard(listings, {
     tone: "error",
     title: `Rule \`${name}\` is broken${cost}`,
@@ -156,7 +173,7 @@ function labSections(result, { sources, picture }) {
 }
 
 // `mark` is the gradebook's, after any late penalty. With it, there may be no `result`.
-function labPage({ mark, result, exhibits }) {
+export function labPage({ mark, result, exhibits }) {
   const { lab, status, score, max_score: most } = mark ?? result;
   const origin =
     result?.device &&
@@ -170,7 +187,7 @@ function labPage({ mark, result, exhibits }) {
   };
 }
 
-function programPage({ program, exhibits }) {
+export function programPage({ program, exhibits }) {
   const { built, findings, kernels, exit_status: exitStatus, signal } = program;
   const listings = new Listings(exhibits.sources);
   const errors = findings.filter(({ severity }) => severity === "error").length;

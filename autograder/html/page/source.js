@@ -1,8 +1,10 @@
 // Listings, with notes and costs beside their lines.
 
+import { card, greatest, grouped, html, percent, prose, range } from "./dom.js";
+
 const TOKEN = new RegExp(
   [
-    /(?<comment>\/\/.*|\/\*[^]*?(?:\*\/|$))/,
+    /(?<comment>\/\/.*|\/\*[\s\S]*?(?:\*\/|$))/,
     /(?<literal>"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'|\b\d[\w.']*)/,
     /(?<keyword>#\w+|\b(?:__(?:global|device|host|shared|constant|restrict)__|__kernel|__global|__local|auto|bool|break|case|char|const|constexpr|continue|do|double|else|extern|float|for|if|int|long|namespace|return|short|sizeof|static|struct|switch|template|unsigned|using|void|volatile|while)\b)/,
   ]
@@ -12,7 +14,7 @@ const TOKEN = new RegExp(
 );
 
 // For each line, its pieces as [kind, text].
-function tokenLines(text) {
+export function tokenLines(text) {
   const lines = [[]];
   const add = (kind, piece) =>
     piece.split(/\r?\n/).forEach((part, i) => {
@@ -36,7 +38,7 @@ const noteOn = (tone, text, target) =>
   text &&
   html(`${target ? "a" : "span"}.note.${tone}`, target && { href: `#${target}` }, prose(text));
 
-function codeRow(number, tokens, gutter, ...rest) {
+export function codeRow(number, tokens, gutter, ...rest) {
   const pieces = tokens.map(([kind, text]) => (kind ? html(`span.${kind}`, text) : text));
   return html(
     "div.row",
@@ -47,7 +49,7 @@ function codeRow(number, tokens, gutter, ...rest) {
   );
 }
 
-class Listings {
+export class Listings {
   static CONTEXT = 40; // lines farther than this from any note are folded
   static LONGEST_UNFOLDING = 2000;
 
@@ -160,7 +162,7 @@ class Listings {
 let cardsMade = 0;
 
 // A card that quotes its lines, and that the listing leads back to.
-function linkedCard(listings, { tone, title, note = title, locations, before, after }) {
+export function linkedCard(listings, { tone, title, note = title, locations, before, after }) {
   const id = `card-${++cardsMade}`;
   for (const location of locations) listings.annotate(location, tone, note, id);
   return card(

@@ -1,5 +1,19 @@
 // Each stream's copies and kernels along the modelled clock.
 
+import {
+  box,
+  counted,
+  distinct,
+  drawing,
+  greatest,
+  html,
+  percent,
+  range,
+  rounded,
+  spaced,
+  svg,
+} from "./dom.js";
+
 // How long at least `least` operations are under way.
 function timeWithAtLeast(least, timeline) {
   const changes = timeline
@@ -61,7 +75,7 @@ function streamPicture(timeline) {
 }
 
 // A lone kernel, with no copy of the program's own, has nothing to overlap with.
-function streamSection(timeline) {
+export function streamSection(timeline) {
   const kinds = distinct(timeline.map(({ kind }) => kind));
   const usesStreams = timeline.some(({ stream }) => stream !== timeline[0].stream);
   if (!usesStreams && !kinds.includes("copy-to-device")) return null;

@@ -1,10 +1,23 @@
 // One warp's request, as its lanes fall on sectors or banks, beside the best that it could be.
 
-const LANES = 32;
+import {
+  box,
+  counted,
+  distinct,
+  drawing,
+  greatest,
+  grouped,
+  html,
+  percent,
+  range,
+  svg,
+} from "./dom.js";
+
+export const LANES = 32;
 const SECTOR_BYTES = 32;
 const BANKS = 32;
 const BANK_BYTES = 4;
-const CELL = 14; // the width of a lane, a sector or a bank
+export const CELL = 14; // the width of a lane, a sector or a bank
 const WARP_WIDTH = LANES * CELL;
 
 function activeLanes(offsets) {
@@ -129,7 +142,7 @@ function packedInBanks(lanes, size) {
   return packed(lanes, unit).map(({ offset }, lane) => ({ lane, offset }));
 }
 
-function warpPictures({ size, offsets }, isShared) {
+export function warpPictures({ size, offsets }, isShared) {
   const lanes = activeLanes(offsets);
   const [draw, improve] = isShared ? [bankPicture, packedInBanks] : [sectorPicture, packed];
   const figure = (tone, title, { cost, note, height, shapes }) =>

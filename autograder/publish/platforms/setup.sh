@@ -11,8 +11,10 @@ if ! command -v make >/dev/null || ! command -v curl >/dev/null; then
   fi
 fi
 
+targets=(all)
+if compgen -G 'course/labs/*/*.cl' >/dev/null; then targets+=(opencl); fi
 # One compiler at a time fits the smallest container.
-make -C course JOBS="${JOBS:-1}" all $(compgen -G 'course/labs/*/*.cl' >/dev/null && echo opencl)
+make -C course JOBS="${JOBS:-1}" "${targets[@]}"
 GPULAB_COURSE=course course/build/bin/gpulab autograde "$(cat lab)"
 
 chmod -R o-rwx course/solutions
