@@ -46,6 +46,10 @@ std::string readFile(const fs::path& file) {
 }
 
 void writeFile(const fs::path& file, std::string_view content) {
+  writeFile(file, [&](std::FILE* to) { std::fwrite(content.data(), 1, content.size(), to); });
+}
+
+void writeFile(const fs::path& file, const std::function<void(std::FILE*)>& write) {
   if (file.has_parent_path()) fs::create_directories(file.parent_path());
   // A rename would replace a device or a link such as /dev/stdout instead of writing to it.
   const fs::file_status status = fs::symlink_status(file);
@@ -53,9 +57,8 @@ void writeFile(const fs::path& file, std::string_view content) {
   const fs::path part = inPlace ? file : fs::path(formatted("{}.{}.part", file.string(), gettid()));
   const Stream stream(std::fopen(part.c_str(), "wbe"));
   if (!stream) fail("write", file);
-  const bool written =
-      std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size();
-  if (!written || std::fflush(stream.get()) != 0) fail("write", file);
+  write(stream.get());
+  if (std::fflush(stream.get()) != 0 || std::ferror(stream.get()) != 0) fail("write", file);
   if (!inPlace) fs::rename(part, file);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -10,6 +12,8 @@ namespace gpulab {
 std::string readFile(const std::filesystem::path& file);
 // Creates the folder if need be. Readers see the old content or the new, never a part.
 void writeFile(const std::filesystem::path& file, std::string_view content);
+// Likewise, for content that is too large to hold.
+void writeFile(const std::filesystem::path& file, const std::function<void(std::FILE*)>& write);
 
 // Whether `inner` is `outer` or lies in it, going by their names alone.
 bool isWithin(const std::filesystem::path& inner, const std::filesystem::path& outer);

@@ -58,7 +58,7 @@ class RunCommand final : public Subcommand {
       run->outcome.code = device::kStoppedByFinding;
     }
     const int status = run ? printProgramRun(*run, profile_) : kExitFailed;
-    if (!jsonFile_.empty()) writeFile(jsonFile_, programJson(build, run ? &*run : nullptr));
+    if (!jsonFile_.empty()) writeProgramJson(jsonFile_, build, run ? &*run : nullptr);
     if (!reportFile_.empty()) writeReport(build, run ? &*run : nullptr);
     return status;
   }

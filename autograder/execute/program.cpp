@@ -87,9 +87,9 @@ bool startsAlike(const device::Report& real, const device::Report& rehearsal) {
     return std::tuple(launch.profile.name, launch.profile.grid.count(),
                       launch.profile.block.count());
   };
-  const auto difference =
-      std::ranges::mismatch(real.launches, rehearsal.launches, {}, shape, shape);
-  return difference.in2 == rehearsal.launches.end();
+  auto rehearsed = rehearsal.launches.all();
+  return std::ranges::mismatch(real.launches.all(), rehearsed, {}, shape, shape).in2 ==
+         rehearsed.end();
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ bool makesRoundTrip(const std::vector<device::Operation>& timeline, const Buffer
 std::uint64_t bytesLoaded(const device::Report& report) {
   constexpr std::uint64_t kWarpOfWords = 128;
   std::uint64_t bytes = 0;
-  for (const device::LaunchRecord& launch : report.launches) {
+  for (const device::LaunchRecord& launch : report.launches.all()) {
     const Counters& count = launch.profile.counters;
     bytes += count[Counter::globalLoadBytes] + 4 * count[Counter::globalAtomics] +
              kWarpOfWords * count[Counter::constantRequests];

@@ -19,7 +19,7 @@ bool isLibraryKernel(std::string_view name) {
 
 void addLaunches(const device::Report& report, Variables& values) {
   Counters total;
-  for (const auto& [launch, loadedAtRunTime] : report.launches) {
+  for (const auto& [launch, loadedAtRunTime] : report.launches.all()) {
     const auto longest = static_cast<double>(launch.longestThread);
     total += launch.counters;
     values.at("longest_thread") = std::max(values.at("longest_thread"), longest);

@@ -11,6 +11,7 @@
 #include "autograder/report/report.h"
 #include "autograder/toolchain/toolchain.h"
 #include "emulator/device/json.h"
+#include "support/files.h"
 
 namespace gpulab {
 
@@ -127,6 +128,17 @@ Json pictureJson(const Picture& picture) {
           {"difference", base64(picture.difference)}};
 }
 
+// One a line, and one at a time.
+void writeLaunches(std::FILE* stream, const device::LaunchLog& launches) {
+  const char* separator = "";
+  Json entry;
+  for (const device::LaunchRecord& launch : launches.all()) {
+    to_json(entry, launch);
+    std::fprintf(stream, "%s\n    %s", std::exchange(separator, ","),
+                 entry.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+  }
+}
+
 }  // namespace
 
 std::string exhibitsJson(const LabResult& result) {
@@ -170,6 +182,17 @@ std::string programJson(const BuildStep& build, const ProgramRun* run) {
   json.update(Json(run != nullptr ? run->report : device::Report{}));
   if (run != nullptr) json["lines"] = listOf(run->report.lines, lineJson);
   return textOf(json);
+}
+
+void writeProgramJson(const std::filesystem::path& file, const BuildStep& build,
+                      const ProgramRun* run) {
+  std::string allButKernels = programJson(build, run);
+  allButKernels.erase(allButKernels.rfind("\n}"));
+  writeFile(file, [&](std::FILE* stream) {
+    std::fprintf(stream, "%s,\n  \"kernels\": [", allButKernels.c_str());
+    if (run != nullptr) writeLaunches(stream, run->report.launches);
+    std::fputs("\n  ]\n}\n", stream);
+  });
 }
 
 }  // namespace gpulab

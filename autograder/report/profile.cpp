@@ -18,9 +18,9 @@ struct KernelTotal {
   std::uint64_t launches = 0;
 };
 
-std::vector<KernelTotal> totalsOf(const std::vector<device::LaunchRecord>& launches) {
+std::vector<KernelTotal> totalsOf(const device::LaunchLog& launches) {
   std::vector<KernelTotal> totals;
-  for (const auto& [launch, loadedAtRunTime] : launches) {
+  for (const auto& [launch, loadedAtRunTime] : launches.all()) {
     const auto total = std::ranges::find(totals, launch.name,
                                          [](const KernelTotal& seen) { return seen.profile.name; });
     if (total == totals.end()) {

@@ -8,6 +8,9 @@
 namespace gpulab {
 
 // What `gpulab run --json` writes. `run` is null if the program did not build.
+void writeProgramJson(const std::filesystem::path& file, const BuildStep& build,
+                      const ProgramRun* run);
+// The same without `kernels`, which may have millions of entries.
 std::string programJson(const BuildStep& build, const ProgramRun* run);
 
 // The text of each file that the report names.

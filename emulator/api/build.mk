@@ -20,7 +20,8 @@ $(API_ENTRY_POINTS).cpp: emulator/api/generate.py emulator/api/entry_points.toml
 
 $(API_LIBRARY): private LDFLAGS += -shared -Wl,-soname,$(notdir $(API_LIBRARY)) -Wl,-z,defs,-z,nodelete,--strip-debug \
   -Wl,--version-script=emulator/api/exports.map
-$(API_LIBRARY): $(API_OBJECTS) $(BUILD)/obj/$(API_ENTRY_POINTS).o $$(DEVICE_PROTOCOL_OBJECTS) \
+# The linker keeps the first copy of each template, so the optimised objects come first.
+$(API_LIBRARY): $$(DEVICE_PROTOCOL_OBJECTS) $(API_OBJECTS) $(BUILD)/obj/$(API_ENTRY_POINTS).o \
     $(BUILD)/obj/emulator/engine/hardware.o $(addprefix $(BUILD)/obj/support/,files.o format.o text.o) \
     emulator/api/exports.map
 	$(link)

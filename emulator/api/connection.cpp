@@ -76,6 +76,10 @@ void post(const device::Request& request) {
   if (!connection().channel.send(encodeRequest(request))) exitStopped();
 }
 
+void postWithNext(const device::Request& request) {
+  connection().channel.queue(encodeRequest(request));
+}
+
 device::Reply exchange(const device::Request& request) {
   Connection& link = connection();
   post(request);

@@ -12,6 +12,7 @@
 namespace gpulab::api {
 
 void post(const device::Request& request);
+void postWithNext(const device::Request& request);  // for one that another follows at once
 device::Reply exchange(const device::Request& request);
 // Nothing if the device is busy for longer; it still serves the request, in its turn.
 std::optional<device::Reply> exchangeWithin(const device::Request& request,

@@ -181,17 +181,23 @@ void copyOnHost(const CopyJob& job) {
   }
 }
 
-void transferPageable(const CopyJob& job) {
+void upload(const CopyJob& job) {
   const auto& [to, from, extent] = job.copy;
   for (std::uint64_t done = 0; done < extent.bytes();) {
     const auto [bytes, transfer] = stage(extent.bytes() - done);
-    if (job.fromPageable) gather(bytes, from, extent, done, transfer.size);
+    gather(bytes, from, extent, done, transfer.size);
     post(transfer);
-    if (job.toPageable) {
-      // After a kernel has failed the device copies nothing, and the host's memory stays as it is.
-      if (ask(device::Drain{}).fault != engine::Fault::none) return;
-      scatter(bytes, to, extent, done, transfer.size);
-    }
+    done += transfer.size;
+  }
+}
+
+void download(const CopyJob& job, const std::function<bool()>& arrived) {
+  const auto& [to, from, extent] = job.copy;
+  for (std::uint64_t done = 0; done < extent.bytes();) {
+    const auto [bytes, transfer] = stage(extent.bytes() - done);
+    postWithNext(transfer);
+    if (!arrived()) return;
+    scatter(bytes, to, extent, done, transfer.size);
     done += transfer.size;
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "emulator/api/jobs.h"
@@ -25,7 +26,9 @@ void submitFill(std::optional<device::Fill> fill, std::optional<cudaStream_t> st
 
 // The runner's own share of a copy, as its task is sent.
 void copyOnHost(const CopyJob& job);
-void transferPageable(const CopyJob& job);
+void upload(const CopyJob& job);
+// `arrived` waits for the device, and says whether it has copied the bytes asked for.
+void download(const CopyJob& job, const std::function<bool()>& arrived);
 void takeSnapshot(CopyJob& job);
 
 }  // namespace gpulab::api

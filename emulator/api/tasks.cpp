@@ -19,6 +19,7 @@ struct Task {
   Placement placement;
   device::OperationId id = 0;  // once it has been sent
   bool passed = false;         // whether what follows it may be sent
+  bool awaited = false;        // whether sending it told the device that the host has waited
   std::size_t obstacles = 0;
   std::vector<TaskRef> followers;
 };
@@ -71,13 +72,23 @@ void throwDeviceError() {
   if (deviceError() != cudaSuccess) answer(deviceError());
 }
 
-void issue(Task& task, device::Work work) {
+device::Issue requestFor(Task& task, device::Work work) {
   const Placement& placement = task.placement;
   device::Issue request{
       std::move(work), {}, placement.stream, placement.concurrent, placement.site};
   for (const TaskRef& earlier : placement.after) request.after.push_back(earlier->id);
-  post(std::move(request));
   task.id = ++tasks().sent;
+  return request;
+}
+
+void issue(Task& task, device::Work work) { post(requestFor(task, std::move(work))); }
+
+// After a kernel has failed the device copies nothing, and the host's memory stays as it is.
+bool awaitDownload(Task& task, const CopyJob& job) {
+  if (!job.hostWaits) return ask(device::Drain{}).fault == engine::Fault::none;
+  accept(ask(device::Wait{{task.id}}));
+  task.awaited = true;
+  return deviceError() == cudaSuccess;
 }
 
 void guardIfShared(const device::Region& region, const device::Extent& extent) {
@@ -114,8 +125,10 @@ void send(Task& task, const CopyJob& job) {
     guardIfShared(copy.to, copy.extent);
     guardIfShared(copy.from, copy.extent);
   }
-  issue(task, copy);
-  if (job.toPageable || job.fromPageable) transferPageable(job);
+  if (!job.toPageable && !job.fromPageable) return issue(task, copy);
+  postWithNext(requestFor(task, copy));
+  if (job.fromPageable) return upload(job);
+  download(job, [&] { return awaitDownload(task, job); });
 }
 
 void runHostJobs();
@@ -201,7 +214,8 @@ TaskRef startTask(Job job, Placement placement) {
 
 void waitFor(const std::vector<TaskRef>& wanted) {
   tasks().changed.wait(apiMutex(), [&] { return allPassed(wanted); });
-  accept(ask(device::Wait{idsOf(wanted)}));
+  const bool isKnown = wanted.size() == 1 && wanted[0] && std::exchange(wanted[0]->awaited, false);
+  if (!isKnown) accept(ask(device::Wait{idsOf(wanted)}));
   throwDeviceError();
 }
 

@@ -21,15 +21,22 @@ constexpr std::size_t kSmallestBuffer = 16 << 10;
 
 }  // namespace
 
-bool Channel::send(std::string_view message) const {
-  const std::string framed = encode(message);
-  for (std::string_view rest = framed; !rest.empty();) {
+void Channel::queue(std::string_view message) {
+  queued_ += encode(Length{message.size()});
+  queued_ += message;
+}
+
+bool Channel::send(std::string_view message) {
+  queue(message);
+  std::string_view rest = queued_;
+  while (!rest.empty()) {
     const ssize_t sent =
         TEMP_FAILURE_RETRY(::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL));
-    if (sent < 0) return false;
+    if (sent < 0) break;
     rest.remove_prefix(sent);
   }
-  return true;
+  queued_.clear();
+  return rest.empty();
 }
 
 std::optional<std::string_view> Channel::receive() {

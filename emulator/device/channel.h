@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,7 +16,8 @@ class Channel {
 
   explicit Channel(int socket) : socket_(socket) {}
 
-  bool send(std::string_view message) const;  // false once the other side has gone
+  bool send(std::string_view message);   // false once the other side has gone
+  void queue(std::string_view message);  // to go ahead of the next one sent, in one system call
   // Valid until the next call; nothing once the other side has gone. Throws ProtocolError.
   std::optional<std::string_view> receive();
   bool readyWithin(std::chrono::milliseconds time) const;
@@ -24,6 +26,7 @@ class Channel {
   bool fill(std::size_t size);
 
   int socket_;
+  std::string queued_;
   std::vector<char> buffer_;
   std::size_t begin_ = 0;  // of what has been received and not yet returned
   std::size_t end_ = 0;

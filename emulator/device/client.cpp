@@ -77,7 +77,7 @@ struct Client::State {
   OwnedDescriptor sharedFile = createSharedFile();
   Channel channel{control.near.number()};
 
-  void send(const control::Request& request) const {
+  void send(const control::Request& request) {
     if (!channel.send(control::encodeRequest(request))) throwDeviceGone();
   }
 

@@ -58,7 +58,7 @@ void to_json(Json& json, const LineProfile& line) {
 }
 
 void device::to_json(Json& json, const LaunchRecord& launch) {
-  json = launch.profile;
+  to_json(json, launch.profile);
   json["loaded_at_run_time"] = launch.loadedAtRunTime;
 }
 
@@ -82,7 +82,7 @@ Json device::timelineJson(const std::vector<Operation>& timeline) {
 
 void device::to_json(Json& json, const Report& report) {
   json["findings"] = report.findings;
-  json["kernels"] = report.launches;
+  json["launches"] = report.launches.size();
   json["lines"] = report.lines;
   json["timeline"] = timelineJson(report.timeline);
   json["bytes_to_device"] = report.bytesToDevice;

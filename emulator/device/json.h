@@ -22,7 +22,7 @@ namespace device {
 
 // As its profile, with loaded_at_run_time
 void to_json(nlohmann::ordered_json& json, const LaunchRecord& launch);
-// findings, kernels, lines, timeline, bytes_to_device, bytes_to_host, leaked_bytes
+// findings, launches (their number), lines, timeline, bytes_to_device, bytes_to_host, leaked_bytes
 void to_json(nlohmann::ordered_json& json, const Report& report);
 // kind, stream, bytes, pinned, start and end of the first operations that take time
 nlohmann::ordered_json timelineJson(const std::vector<Operation>& timeline);

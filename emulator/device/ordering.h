@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <vector>
@@ -48,7 +49,7 @@ class Ordering {
                             std::uint32_t stream);
   void markWaitedFor(OperationId operation);
 
-  std::vector<Node> nodes_;
+  std::deque<Node> nodes_;
   std::vector<Chain> chains_;
   std::vector<std::uint32_t> idleChains_;
   OperationId retired_ = 0;  // every operation up to here has been waited for

@@ -8,15 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "emulator/device/launch_log.h"
 #include "emulator/results/counters.h"
 #include "emulator/results/finding.h"
 
 namespace gpulab::device {
-
-struct LaunchRecord {
-  LaunchProfile profile;
-  bool loadedAtRunTime = false;  // by cuModuleLoad* or cuLibraryLoad*, by the runner's word
-};
 
 // One piece of device work, in the order in which the program issued it.
 struct Operation {
@@ -55,7 +51,7 @@ struct BufferUse {
 
 struct Report {
   std::vector<Finding> findings;  // a leak is one warning for each line that allocates
-  std::vector<LaunchRecord> launches;
+  LaunchLog launches;
   std::vector<LineProfile> lines;
   std::vector<Operation> timeline;  // of a very long run, only the start
   std::vector<BufferUse> buffers;   // in the order allocated

@@ -27,6 +27,8 @@ concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
 class Writer {
  public:
+  Writer() { bytes_.reserve(kUsualMessage); }
+
   template <Scalar T>
   void put(const T& value) {
     bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
@@ -64,6 +66,8 @@ class Writer {
   std::string take() { return std::move(bytes_); }
 
  private:
+  static constexpr std::size_t kUsualMessage = 256;
+
   std::string bytes_;
 };
 

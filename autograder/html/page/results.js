@@ -188,7 +188,7 @@ export function labPage({ mark, result, exhibits }) {
 }
 
 export function programPage({ program, exhibits }) {
-  const { built, findings, kernels, exit_status: exitStatus, signal } = program;
+  const { built, findings, launches, exit_status: exitStatus, signal } = program;
   const listings = new Listings(exhibits.sources);
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const ending = signal ? `ended by signal ${signal}` : `exit status ${exitStatus}`;
@@ -198,7 +198,7 @@ export function programPage({ program, exhibits }) {
     facts: [
       [
         program.compiler,
-        built && ` · ${counted(kernels.length, "launch", "launches")} · ${ending}`,
+        built && ` · ${counted(launches, "launch", "launches")} · ${ending}`,
       ],
     ],
     figure: badge(

@@ -31,7 +31,8 @@ TEST_CASE("what a call costs, and how that grows", "[.benchmark]") {
   std::printf("%-28s %8.0f us\n", "start and end", start);
   for (const auto& [action, rounds] :
        {std::pair("launch", 100'000), std::pair("launch in four streams", 100'000),
-        std::pair("launch and wait", 100'000), std::pair("copy 1 MiB there and back", 2'000)}) {
+        std::pair("launch and wait", 100'000), std::pair("copy 4 bytes there and back", 100'000),
+        std::pair("copy 1 MiB there and back", 2'000)}) {
     const double few = microsecondsFor(action, rounds / 10) - start;
     const double many = microsecondsFor(action, rounds) - start;
     std::printf("%-28s %8.1f us each; %d take %.1f times as long as a tenth as many\n", action,

@@ -27,7 +27,7 @@ TEST_CASE("code that is compiled at run time is counted, and its source is kept"
   CHECK(report.nvrtcCompiles == 6);
   CHECK(report.runTimeLoads == 6);
   CHECK(report.runTimeSources.at("source.cu").contains("x * 3"));
-  CHECK(report.launches.at(0).loadedAtRunTime);
+  CHECK((*report.launches.all().begin()).loadedAtRunTime);
   CHECK(report.lines.at(0).location.file.ends_with("source.cu"));
 }
 

@@ -91,7 +91,7 @@ void Operations::run(const Issue& issue, const Launch& launch) {
        .recordAllTouches = issue.concurrent && device_.checks,
        .site = issue.site});
   device_.timeline.spend(Timeline::secondsFor(result.profile));
-  device_.tally.launches.push_back({std::move(result.profile), loadedAtRunTime});
+  device_.tally.launches.add({std::move(result.profile), loadedAtRunTime});
   device_.status.fault = result.fault;
   append(device_.status.output, result.output);
   append(device_.status.errorOutput, result.errorOutput);

@@ -10,7 +10,8 @@ namespace {
 
 using Kind = Operation::Kind;
 
-constexpr std::size_t kMostRecordedEntries = 1'000'000;
+// Operations and what they wait for, together. It bounds the report's memory.
+constexpr std::size_t kMostRecordedEntries = 200'000;
 
 // An A100, scaled down to this device's multiprocessors.
 constexpr double kCyclesPerSecond = 1.41e9;

@@ -41,7 +41,7 @@ class Timeline {
   std::deque<Waited> waited_;
   OperationId allWaitedFor_ = 0;
 
-  std::vector<double> ends_;
+  std::deque<double> ends_;
   double hostTime_ = 0;
   Operation::Kind latestKind_ = Operation::Kind::marker;
   std::array<double, 3> engineFreeAt_{};  // to the device, to the host, and the multiprocessors
