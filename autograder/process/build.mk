@@ -9,7 +9,8 @@ $(WARDEN): $(call objects,autograder/process/warden) $(SUPPORT_OBJECTS) \
     $(addprefix $(BUILD)/obj/autograder/process/,system.o wire.o)
 	$(link)
 
-$(BUILD)/tests/autograder-process: $(PROCESS_OBJECTS) | $(BUILD)/tests/misbehave
+$(BUILD)/tests/autograder-process: $(PROCESS_OBJECTS) \
+  $(BUILD)/obj/autograder/process/warden/acl.o | $(BUILD)/tests/misbehave
 $(BUILD)/tests/misbehave: $(call objects,autograder/process/tests/misbehave)
 	$(link)
 $(BUILD)/tests/autograder-process: private LDLIBS := -lseccomp

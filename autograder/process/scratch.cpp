@@ -60,22 +60,18 @@ ScratchFolder::ScratchFolder() {
 
   // Another gpulab may take the folder for abandoned before it is locked.
   do {
-    if (lock_ >= 0) ::close(lock_);
     std::string name = (parent / kPrefix).string() + "XXXXXX";
     checked(::mkdtemp(name.data()) ? 0 : -1, "make a folder in " + parent.string());
     path_ = name;
-    lock_ = openFolder(path_);
-    ::flock(lock_, LOCK_EX);
+    lock_ = OwnedDescriptor(openFolder(path_));
+    ::flock(lock_.number(), LOCK_EX);
   } while (!fs::exists(path_));
 
   // A confined child that is given this folder runs as its owner. A thread grades one submission
   // at a time, so no two share a user. Where root has no other users, this fails harmlessly.
-  if (::geteuid() == 0) std::ignore = ::fchown(lock_, process::sandboxId(::gettid()), -1);
+  if (::geteuid() == 0) std::ignore = ::fchown(lock_.number(), process::sandboxId(::gettid()), -1);
 }
 
-ScratchFolder::~ScratchFolder() {
-  removeTree(path_);
-  ::close(lock_);
-}
+ScratchFolder::~ScratchFolder() { removeTree(path_); }
 
 }  // namespace gpulab

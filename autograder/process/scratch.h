@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "support/descriptor.h"
+
 namespace gpulab {
 
 // A private temporary folder, removed with this object. If we are killed first, the next gpulab
@@ -17,7 +19,7 @@ class ScratchFolder {
 
  private:
   std::filesystem::path path_;
-  int lock_ = -1;
+  OwnedDescriptor lock_;
 };
 
 }  // namespace gpulab

@@ -29,11 +29,11 @@ std::string kernelFile(const std::filesystem::path& path);
 // The number after "NAME" in such a file, or 0.
 std::uint64_t numberAfter(std::string_view text, std::string_view name);
 
+// False if the open file has been removed or replaced, as it may be while one waits for its lock.
+bool isStillAt(const OwnedDescriptor& file, const std::filesystem::path& path);
+
 // The user or group that belongs to one living process or thread. No account has it.
 uid_t sandboxId(pid_t process);
 bool isSandboxId(uid_t id);
-
-// The group of every confined child that has a separate user.
-constexpr gid_t kSandboxGroup = 61183;
 
 }  // namespace gpulab::process

@@ -5,13 +5,16 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/xattr.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <csignal>
 #include <thread>
 
 #include "autograder/process/system.h"
 #include "autograder/process/tests/misbehave.h"
+#include "autograder/process/warden/acl.h"
 #include "support/files.h"
 
 namespace gpulab {
@@ -33,11 +36,16 @@ struct Course {
       fs::permissions(entry, fs::perms(0755));
   }
 
-  bool allows(const std::string& deed, const std::string& argument = "") const {
-    Command command = misbehaving(scratch, deed, argument);
+  Command command(const ScratchFolder& place, const std::string& deed,
+                  const std::string& argument) const {
+    Command command = misbehaving(place, deed, argument);
     command.confinement->read = {root / "toolchain"};
     command.confinement->secrets = {root};
-    return runProcess(command).succeeded();
+    return command;
+  }
+
+  bool allows(const std::string& deed, const std::string& argument = "") const {
+    return runProcess(command(scratch, deed, argument)).succeeded();
   }
 };
 
@@ -61,14 +69,25 @@ void checkFiles(const Course& course) {
   CHECK(readFile(course.root / "toolchain/header") == "text");
 }
 
-void checkOtherProcesses(const Course& course) {
-  Command waiting = misbehaving(course.scratch, "threads");
-  waiting.arguments = {"sh", "-c", "echo $$ >pid; exec /bin/sleep 60"};
-  const Process device(waiting);
-  const fs::path idFile = course.scratch.path() / "pid";
-  while (!fs::exists(idFile) || fs::is_empty(idFile)) std::this_thread::yield();
-  const std::string id = std::to_string(std::stoi(readFile(idFile)));
+// A confined shell that has said a process's number, and then waits.
+struct Waiting {
+  ScratchFolder scratch;  // of the same user as the course's, as the device's and the runner's are
+  std::optional<Process> process;
+  std::string id;
 
+  Waiting(const Course& course, const std::string& whose, const std::string& then) {
+    Command command = course.command(scratch, "", "");
+    command.arguments = {"sh", "-c", "echo " + whose + " >id; " + then};
+    process.emplace(command);
+    const fs::path file = scratch.path() / "id";
+    while (!fs::exists(file) || fs::is_empty(file)) std::this_thread::yield();
+    id = std::to_string(std::stoi(readFile(file)));
+  }
+};
+
+void checkOtherProcesses(const Course& course) {
+  const Waiting device(course, "$$", "exec /bin/sleep 60");
+  const std::string& id = device.id;
   CHECK(worksUnconfined(course, "signal", id));
   CHECK_FALSE(course.allows("signal", id));
   CHECK_FALSE(course.allows("trace", id));
@@ -84,7 +103,7 @@ bool hideLandlockAndSharedFolders(const fs::path& programs) {
       ::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0)
     return false;
   for (const char* folder :
-       {"/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run", "/home", "/root"}) {
+       {"/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run", "/var/lib", "/home", "/root"}) {
     if (programs.string().starts_with(folder)) return false;
     if (fs::exists(folder) && ::mount("tmpfs", folder, "tmpfs", 0, nullptr) != 0) return false;
   }
@@ -93,6 +112,30 @@ bool hideLandlockAndSharedFolders(const fs::path& programs) {
   const bool loaded = ::seccomp_load(filter) == 0;
   ::seccomp_release(filter);
   return loaded;
+}
+
+void withoutLandlock(const std::function<void()>& test) {
+  bool possible = false;
+  std::thread([&] {
+    possible = hideLandlockAndSharedFolders(fs::read_symlink("/proc/self/exe"));
+    if (possible) CHECK_NOTHROW(test());
+  }).join();
+  if (!possible) SKIP("needs root, mount namespaces and a build outside /tmp and home folders");
+}
+
+// The mode and the access control list of each path that fences may touch, scratch folders apart.
+std::map<fs::path, std::string> permissionsAround(const Course& course) {
+  std::vector<fs::path> paths{"/tmp", "/dev/shm"};
+  for (const fs::path& top : {course.folder.path(), fs::path("/home"), fs::path("/var/lib")})
+    paths.insert(paths.end(), fs::recursive_directory_iterator(top), {});
+  std::map<fs::path, std::string> permissions;
+  for (const fs::path& path : paths) {
+    std::string list(1024, '\0');
+    list.resize(std::max<ssize_t>(
+        0, ::getxattr(path.c_str(), "system.posix_acl_access", list.data(), list.size())));
+    permissions[path] = std::to_string(std::to_underlying(fs::status(path).permissions())) + list;
+  }
+  return permissions;
 }
 
 TEST_CASE("a confined child touches only what its policy lists") {
@@ -143,10 +186,7 @@ TEST_CASE("a confined child cannot reach a listener, even with the GPU allowed")
 }
 
 TEST_CASE("root confines without Landlock") {
-  bool possible = false;
-  std::thread([&] {
-    possible = hideLandlockAndSharedFolders(fs::read_symlink("/proc/self/exe"));
-    if (!possible) return;
+  withoutLandlock([] {
     const Course course;
     fs::permissions(course.root, fs::perms::owner_all);  // like a home folder
     writeFile("/home/someone/diary", "text");
@@ -163,8 +203,34 @@ TEST_CASE("root confines without Landlock") {
     writeFile(closed.path() / "file", "text");
     unreachable.confinement->read = {closed.path() / "file"};
     CHECK_THROWS_WITH(runProcess(unreachable), Catch::Matchers::ContainsSubstring("no Landlock"));
-  }).join();
-  if (!possible) SKIP("needs root, mount namespaces and a build outside /tmp and home folders");
+  });
+}
+
+TEST_CASE("root without Landlock leaves every permission as it was") {
+  withoutLandlock([] {
+    const Course course;
+    fs::permissions(course.root, fs::perms::owner_all);
+    writeFile("/home/someone/diary", "text");
+    REQUIRE(process::addAclEntry(course.root / "notes", 1234, process::Access::read));
+    const auto before = permissionsAround(course);
+
+    // One child's end takes nothing from another's fences.
+    const std::string pry = "until [ -e go ]; do /bin/sleep 0.01; done; exec /bin/cat ";
+    Waiting prying(course, "$$", pry + (course.root / "solutions/answer").string());
+    CHECK(permissionsAround(course) != before);
+    checkFiles(course);
+    writeFile(prying.scratch.path() / "go", "");
+    CHECK_THAT(prying.process->wait().errors, Catch::Matchers::ContainsSubstring("denied"));
+    CHECK(permissionsAround(course) == before);
+
+    Waiting orphan(course, "$PPID", "exec /bin/sleep 60");
+    ::kill(std::stoi(orphan.id), SIGKILL);
+    orphan.process.reset();
+    CHECK(permissionsAround(course) != before);
+    for (int run = 0; run < 100 && permissionsAround(course) != before; ++run)
+      course.allows("be-root");
+    CHECK(permissionsAround(course) == before);
+  });
 }
 
 }  // namespace

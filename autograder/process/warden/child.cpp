@@ -65,7 +65,7 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts) {
   return pointers;
 }
 
-void becomeProgram(const Command& command) {
+void becomeProgram(const Command& command, gid_t group) {
   const pid_t warden = ::getppid();
   checked(::setsid(), "start a session");
   sigset_t none;
@@ -73,11 +73,10 @@ void becomeProgram(const Command& command) {
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   setKernelLimits(command.limits);
 
-  // Relative paths in the policy are gpulab's, so they are resolved before the folder changes.
-  const auto policy = command.confinement.transform(resolvePaths);
+  const std::optional<Confinement>& policy = command.confinement;
   if (!command.folder.empty())
     checked(::chdir(command.folder.c_str()), "enter " + command.folder.string());
-  if (policy) restrictFiles(*policy);
+  if (policy) restrictFiles(*policy, group);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // after the change of user, which clears it
   if (::getppid() != warden) ::_exit(1);
   if (policy) restrictSystemCalls(*policy);
@@ -92,30 +91,42 @@ void becomeProgram(const Command& command) {
       "run " + arguments[0]);
 }
 
+// What the child gets. Ours are closed with this, so that readers see the child's end.
+struct GivenDescriptors {
+  std::map<int, int> byChildsNumber;
+  std::vector<OwnedDescriptor> owned;
+
+  void give(int number, OwnedDescriptor descriptor) {
+    ::fcntl(descriptor.number(), F_SETFD, FD_CLOEXEC);
+    byChildsNumber.try_emplace(number, descriptor.number());
+    owned.push_back(std::move(descriptor));
+  }
+};
+
+GivenDescriptors connectDescriptors(const Command& command, Child& child) {
+  GivenDescriptors given;
+  for (int next = kControlDescriptor + 1; const auto& [number, ignored] : command.descriptors)
+    given.give(number, OwnedDescriptor(next++));
+  if (command.output == Output::passThrough) return given;
+
+  given.give(STDIN_FILENO,
+             OwnedDescriptor(checked(::open("/dev/null", O_RDONLY), "open /dev/null")));
+  for (int stream = 0; stream < (command.output == Output::merge ? 1 : 2); ++stream) {
+    Pipe pipe = makePipe();
+    child.streams[stream] = std::move(pipe.reader);
+    given.give(STDOUT_FILENO + stream, std::move(pipe.writer));
+  }
+  given.byChildsNumber.try_emplace(STDERR_FILENO, given.byChildsNumber[STDOUT_FILENO]);
+  return given;
+}
+
 }  // namespace
 
-Child startChild(const Command& command) {
-  Child child;
-  std::vector<OwnedDescriptor> childsOnly;  // closed here, so that readers see the child's end
-  std::map<int, int> descriptors;
-  const auto give = [&](int number, OwnedDescriptor descriptor) {
-    ::fcntl(descriptor.number(), F_SETFD, FD_CLOEXEC);
-    descriptors.try_emplace(number, descriptor.number());
-    childsOnly.push_back(std::move(descriptor));
-  };
+Child startChild(const Command& command, gid_t group) {
   ::fcntl(kControlDescriptor, F_SETFD, FD_CLOEXEC);
-  for (int next = kControlDescriptor + 1; const auto& [number, ignored] : command.descriptors)
-    give(number, OwnedDescriptor(next++));
-  if (command.output != Output::passThrough) {
-    give(STDIN_FILENO, OwnedDescriptor(checked(::open("/dev/null", O_RDONLY), "open /dev/null")));
-    for (int stream = 0; stream < (command.output == Output::merge ? 1 : 2); ++stream) {
-      Pipe pipe = makePipe();
-      child.streams[stream] = std::move(pipe.reader);
-      give(STDOUT_FILENO + stream, std::move(pipe.writer));
-    }
-    descriptors.try_emplace(STDERR_FILENO, descriptors[STDOUT_FILENO]);
-  }
-
+  Child child;
+  const GivenDescriptors given = connectDescriptors(command, child);
+  const std::map<int, int>& descriptors = given.byChildsNumber;
   const int highest = descriptors.empty() ? STDERR_FILENO : descriptors.rbegin()->first;
   Pipe failure = makePipe();
   failure.writer = OwnedDescriptor(copyAbove(failure.writer.number(), highest));
@@ -123,7 +134,7 @@ Child startChild(const Command& command) {
   if (child.id == 0) {
     try {
       placeDescriptors(descriptors, highest);
-      becomeProgram(command);
+      becomeProgram(command, group);
     } catch (const std::exception& error) {
       std::ignore = ::write(failure.writer.number(), error.what(), std::strlen(error.what()));
     }

@@ -11,7 +11,8 @@ struct Child {
   std::array<OwnedDescriptor, 2> streams;  // output and errors, where they are captured
 };
 
-// Returns once the program runs; throws if it could not be confined or executed.
-Child startChild(const Command& command);
+// Returns once the program runs; throws if it could not be confined or executed. The policy's paths
+// must be resolved. If root confines it, it runs in `group`.
+Child startChild(const Command& command, gid_t group);
 
 }  // namespace gpulab::process

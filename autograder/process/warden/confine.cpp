@@ -12,14 +12,13 @@
 #include <tuple>
 
 #include "autograder/process/system.h"
-#include "support/files.h"
+#include "autograder/process/warden/fence.h"
 
 namespace gpulab::process {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kSharedFolders{"/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock"};
 constexpr std::string_view kNoLandlock =
     "cannot confine student code: this kernel or container offers no Landlock (Linux 5.13), ";
 
@@ -29,13 +28,6 @@ Paths homeFolders() {
   for (const fs::directory_entry& home : fs::directory_iterator("/home", none))
     homes.push_back(home);
   return homes;
-}
-
-Paths neededPaths(const Confinement& policy) {
-  Paths needed;
-  for (const Paths* paths : {&policy.read, &policy.execute, &policy.write})
-    needed.insert(needed.end(), paths->begin(), paths->end());
-  return needed;
 }
 
 void setCapabilities(std::uint32_t mask) {
@@ -64,18 +56,17 @@ void handOver(const fs::path& folder, uid_t user) {
 }
 
 // A group of its own keeps the runner out of the device's /proc/PID/mem, though they share a user.
-bool becomeSeparateUser(uid_t user) {
-  const gid_t group = sandboxId(::getpid());
-  return ::setgroups(1, &kSandboxGroup) == 0 && ::setresgid(group, group, group) == 0 &&
+bool becomeSeparateUser(uid_t user, gid_t group) {
+  return ::setgroups(0, nullptr) == 0 && ::setresgid(group, group, group) == 0 &&
          ::setresuid(user, user, user) == 0;
 }
 
 // Landlock decides what the child reaches, so file modes need not: the toolchain may lie in /root.
 // Where root has no other users, as in a user namespace, the child stays root without its powers.
-void leaveRootUnderLandlock(uid_t user) {
+void leaveRootUnderLandlock(uid_t user, gid_t group) {
   const bool mayKeep = ::prctl(PR_CAPBSET_READ, CAP_DAC_OVERRIDE) == 1 &&
                        ::prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NO_SETUID_FIXUP) == 0;
-  becomeSeparateUser(user);
+  becomeSeparateUser(user, group);
   setCapabilities(mayKeep ? 1U << CAP_DAC_OVERRIDE : 0);
   if (mayKeep) ::prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_DAC_OVERRIDE, 0, 0);
 }
@@ -93,14 +84,12 @@ void verifyFences(const Confinement& policy) {
     if (::access(folder, W_OK) == 0) refuse(folder, "can write, until `chmod o-w`, in");
 
   for (const fs::path& secret : policy.secrets)
-    if (std::ranges::find(needed, secret) == needed.end() && ::access(secret.c_str(), R_OK) == 0)
+    if (!std::ranges::contains(needed, secret) && ::access(secret.c_str(), R_OK) == 0)
       refuse(secret, "can read, until `chmod o-rwx`,");
 }
 
-void leaveRootWithoutLandlock(const Confinement& policy, uid_t user) {
-  for (const fs::path& secret : policy.secrets) fenceOff(secret, neededPaths(policy));
-  for (const char* folder : kSharedFolders) forbidWriting(folder);
-  if (!becomeSeparateUser(user))
+void leaveRootWithoutLandlock(const Confinement& policy, uid_t user, gid_t group) {
+  if (!becomeSeparateUser(user, group))
     throw ProcessError(std::string(kNoLandlock) + "and root cannot become another user here");
   setCapabilities(0);
   verifyFences(policy);
@@ -118,7 +107,14 @@ Confinement resolvePaths(Confinement policy) {
   return policy;
 }
 
-void restrictFiles(const Confinement& policy) {
+Paths neededPaths(const Confinement& policy) {
+  Paths needed;
+  for (const Paths* paths : {&policy.read, &policy.execute, &policy.write})
+    needed.insert(needed.end(), paths->begin(), paths->end());
+  return needed;
+}
+
+void restrictFiles(const Confinement& policy, gid_t group) {
   const bool landlock = hasLandlock();
   checked(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
   ::umask(S_IRWXG | S_IRWXO);
@@ -126,9 +122,9 @@ void restrictFiles(const Confinement& policy) {
     const uid_t user = userFor(policy);
     for (const fs::path& folder : policy.write) handOver(folder, user);
     if (landlock)
-      leaveRootUnderLandlock(user);
+      leaveRootUnderLandlock(user, group);
     else
-      leaveRootWithoutLandlock(policy, user);
+      leaveRootWithoutLandlock(policy, user, group);
   } else if (!landlock) {
     throw ProcessError(std::string(kNoLandlock) +
                        "and only root can use a separate user instead. Use a newer kernel, or "

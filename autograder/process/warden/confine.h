@@ -14,17 +14,16 @@ using Paths = std::vector<std::filesystem::path>;
 // folders to the secrets.
 Confinement resolvePaths(Confinement policy);
 
-// Gives up root, if we have it, and every file outside the policy.
-void restrictFiles(const Confinement& policy);
+// All that the child may read, execute or write.
+Paths neededPaths(const Confinement& policy);
+
+// Gives up root, if we have it, for a separate user in `group`, and every file outside the policy.
+// Without Landlock, that group's Fences must stand.
+void restrictFiles(const Confinement& policy, gid_t group);
 
 void restrictSystemCalls(const Confinement& policy);
 
 bool hasLandlock();
 void applyLandlock(const Confinement& policy);
-
-// What stands in for Landlock: access control lists that shut out kSandboxGroup and nobody else.
-// Inside a secret, only the way to each of `needed` stays open.
-void fenceOff(const std::filesystem::path& secret, const Paths& needed);
-void forbidWriting(const std::filesystem::path& folder);
 
 }  // namespace gpulab::process

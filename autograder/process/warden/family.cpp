@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <iterator>
 #include <set>
@@ -133,6 +134,14 @@ int endFamily(pid_t child) {
     ::usleep(1000);
   }
   return status;
+}
+
+bool hasLivingMember(gid_t group) {
+  return std::ranges::any_of(numbersIn("/proc"), [group](pid_t process) {
+    const std::string status = kernelFile(folderOf(process) / "status");
+    const bool hasEnded = status.contains("\nState:\tZ") && numberAfter(status, "\nThreads:") == 1;
+    return numberAfter(status, "\nGid:") == group && !hasEnded;
+  });
 }
 
 std::uint64_t diskUsage(const std::vector<fs::path>& folders) {

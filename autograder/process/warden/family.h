@@ -25,6 +25,9 @@ Usage reapedUsage();
 // Kills and reaps every member, and returns the child's wait status.
 int endFamily(pid_t child);
 
+// Whether any process on the machine runs in `group`, as one may whose warden was killed.
+bool hasLivingMember(gid_t group);
+
 std::uint64_t diskUsage(const std::vector<std::filesystem::path>& folders);
 
 }  // namespace gpulab::process

@@ -1,101 +1,137 @@
-#include <linux/posix_acl.h>
-#include <linux/posix_acl_xattr.h>
+#include "autograder/process/warden/fence.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 
 #include <algorithm>
-#include <optional>
-#include <tuple>
+#include <map>
 
 #include "autograder/process/system.h"
+#include "autograder/process/warden/acl.h"
 #include "autograder/process/warden/confine.h"
+#include "autograder/process/warden/family.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace gpulab::process {
 namespace {
 
 namespace fs = std::filesystem;
+using AccessByPath = std::map<fs::path, Access>;
 
-constexpr const char* kAclAttribute = "system.posix_acl_access";
-
-// The kernel's own layout.
-struct Acl {
-  posix_acl_xattr_header header{POSIX_ACL_XATTR_VERSION};
-  std::array<posix_acl_xattr_entry, 512> entries;
-};
-
-std::vector<posix_acl_xattr_entry> readAcl(const fs::path& path, mode_t mode) {
-  Acl acl;
-  const ssize_t size = ::getxattr(path.c_str(), kAclAttribute, &acl, sizeof acl);
-  if (size > 0)
-    return {acl.entries.begin(),
-            acl.entries.begin() + (size - sizeof acl.header) / sizeof(posix_acl_xattr_entry)};
-  const auto entry = [mode](std::uint16_t tag, int shift) {
-    return posix_acl_xattr_entry{tag, static_cast<std::uint16_t>(mode >> shift & 7), ~0U};
-  };
-  return {entry(ACL_USER_OBJ, 6), entry(ACL_GROUP_OBJ, 3), entry(ACL_MASK, 3), entry(ACL_OTHER, 0)};
+bool othersHave(const fs::path& path, fs::perms rights) {
+  std::error_code missing;
+  const fs::file_status status = fs::symlink_status(path, missing);
+  return !missing && (status.permissions() & rights) != fs::perms::none;
 }
 
-bool isOurs(const posix_acl_xattr_entry& entry) {
-  return entry.e_tag == ACL_GROUP && entry.e_id == kSandboxGroup;
-}
-
-std::optional<std::uint16_t> rightsGiven(const fs::path& path, mode_t mode) {
-  if ((mode & S_IRWXG) == 0) return std::nullopt;  // Linux ignores a list whose mask is empty
-  for (const posix_acl_xattr_entry& entry : readAcl(path, mode))
-    if (isOurs(entry)) return entry.e_perm;
-  return std::nullopt;
-}
-
-// Sets what kSandboxGroup may do, like `setfacl -m g:GROUP:RIGHTS`. Returns false on a file system
-// that has no access control lists.
-bool setRights(const fs::path& path, mode_t mode, std::uint16_t rights) {
-  if (rightsGiven(path, mode) == rights) return true;
-  std::vector<posix_acl_xattr_entry> entries = readAcl(path, mode);
-  std::erase_if(entries, isOurs);
-  entries.push_back({ACL_GROUP, rights, kSandboxGroup});
-  for (posix_acl_xattr_entry& entry : entries)
-    if (entry.e_tag == ACL_MASK && entry.e_perm == 0) entry.e_perm = ACL_EXECUTE;
-  std::ranges::sort(entries, {}, [](const auto& e) { return std::tuple(e.e_tag, e.e_id); });
-
-  Acl acl;
-  if (entries.size() > acl.entries.size()) return false;
-  std::ranges::copy(entries, acl.entries.begin());
-  const std::size_t size = sizeof acl.header + entries.size() * sizeof(posix_acl_xattr_entry);
-  return ::setxattr(path.c_str(), kAclAttribute, &acl, size, 0) == 0;
-}
-
-// Children that run together need different paths, so a way that was opened for one stays open.
-void fence(const fs::path& path, const Paths& needed, bool namedAsSecret) {
-  struct stat status{};
-  if (::lstat(path.c_str(), &status) != 0 || S_ISLNK(status.st_mode)) return;
-  const mode_t mode = status.st_mode;
-  const std::uint16_t given = rightsGiven(path, mode).value_or(0);
+void planSecret(AccessByPath& plan, const fs::path& path, const Paths& needed) {
+  if (fs::is_symlink(path)) return;
   const auto liesInside = [&](const fs::path& other) { return isWithin(other, path); };
-
-  if (std::ranges::find(needed, path) != needed.end()) {
-    setRights(path, mode, ACL_READ | ACL_EXECUTE);
-  } else if ((given & ACL_READ) != 0 && !namedAsSecret) {
-    return;
-  } else if (given == ACL_EXECUTE || std::ranges::any_of(needed, liesInside)) {
+  if (std::ranges::contains(needed, path)) {
+    if (!othersHave(path, fs::perms::others_read)) plan[path] = Access::read;
+  } else if (std::ranges::any_of(needed, liesInside)) {
+    plan[path] = Access::passThrough;
     for (const fs::directory_entry& entry : fs::directory_iterator(path))
-      fence(entry, needed, false);
-    setRights(path, mode, ACL_EXECUTE);
-  } else if ((mode & S_IRWXO) != 0 && !setRights(path, mode, 0)) {
-    throw ProcessError("cannot hide " + path.string() +
-                       " from student code: there is no Landlock here, and its file system has no "
-                       "access control lists. Close it with `chmod o-rwx`");
+      planSecret(plan, entry, needed);
+  } else if (othersHave(path, fs::perms::others_all)) {
+    plan[path] = Access::none;
   }
 }
 
+AccessByPath planFences(const Confinement& policy) {
+  const Paths needed = neededPaths(policy);
+  AccessByPath plan;
+  for (const fs::path& secret : policy.secrets) planSecret(plan, secret, needed);
+  for (const fs::path folder : kSharedFolders) {
+    if (!othersHave(folder, fs::perms::others_write)) continue;
+    plan.try_emplace(folder,
+                     std::ranges::contains(needed, folder) ? Access::read : Access::passThrough);
+  }
+  return plan;
+}
+
+// The folder of notes. Each is named after a group, and lists the paths that have an entry for it.
+// Only one warden at a time holds this, and so edits a list. The last to leave removes the folder.
+class Notes {
+ public:
+  Notes() {
+    do {
+      if (::mkdir(folder_.c_str(), S_IRWXU) != 0 && errno != EEXIST)
+        checked(-1, "make " + folder_.string());
+      lock_ = OwnedDescriptor(::open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
+      if (!lock_.isOpen() && errno != ENOENT) checked(-1, "open " + folder_.string());
+      ::flock(lock_.number(), LOCK_EX);
+    } while (!isStillAt(lock_, folder_));
+  }
+  ~Notes() { ::rmdir(folder_.c_str()); }
+
+  bool has(gid_t group) const { return fs::exists(folder_ / std::to_string(group)); }
+
+  // The entries stay for as long as the descriptor is open.
+  OwnedDescriptor add(gid_t group, const AccessByPath& plan) const {
+    std::string paths;
+    for (const auto& [path, access] : plan) paths += path.string() + '\0';
+    writeFile(folder_ / std::to_string(group), paths);
+    return lockNote(folder_ / std::to_string(group));
+  }
+
+  void removeFences(gid_t group) const {
+    const fs::path note = folder_ / std::to_string(group);
+    for (const std::string& path : split(readFile(note), '\0')) removeAclEntry(path, group);
+    fs::remove(note);
+  }
+
+  void removeAbandonedFences() const {
+    for (const fs::path& note : Paths(fs::directory_iterator(folder_), {})) {
+      const std::string name = note.filename();
+      if (!isDigits(name)) {
+        fs::remove(note);  // half written
+      } else if (lockNote(note).isOpen() && !hasLivingMember(std::stoul(name))) {
+        removeFences(std::stoul(name));
+      }
+    }
+  }
+
+ private:
+  // Not open if another has it.
+  static OwnedDescriptor lockNote(const fs::path& note) {
+    OwnedDescriptor lock(checked(::open(note.c_str(), O_RDONLY | O_CLOEXEC), "open a note"));
+    return ::flock(lock.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : OwnedDescriptor();
+  }
+
+  // Only root can write in either. A read-only container still has the second.
+  fs::path folder_ = fs::path(::access("/var/lib", W_OK) == 0 ? "/var/lib" : "/dev") / "gpulab-acl";
+  OwnedDescriptor lock_;
+};
+
 }  // namespace
 
-void fenceOff(const fs::path& secret, const Paths& needed) { fence(secret, needed, true); }
+Fences::Fences(const Confinement& policy) {
+  const AccessByPath plan = planFences(policy);
+  const Notes notes;
+  notes.removeAbandonedFences();
+  pid_t number = ::getpid();
+  while (notes.has(sandboxId(number))) ++number;
+  group_ = sandboxId(number);
+  note_ = notes.add(group_, plan);
+  for (const auto& [path, access] : plan) {
+    // Other failures show when the child's access is verified.
+    if (addAclEntry(path, group_, access) || access != Access::none) continue;
+    notes.removeFences(group_);
+    throw ProcessError("cannot hide " + path.string() +
+                       " from student code: there is no Landlock here, and it takes no access "
+                       "control list. Close it with `chmod o-rwx`");
+  }
+}
 
-void forbidWriting(const fs::path& folder) {
-  struct stat status{};
-  if (::stat(folder.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) != 0)
-    setRights(folder, status.st_mode, ACL_EXECUTE);
+Fences::~Fences() {
+  try {
+    Notes().removeFences(group_);
+  } catch (const std::exception&) {
+    return;  // The note stays for the next warden.
+  }
 }
 
 }  // namespace gpulab::process

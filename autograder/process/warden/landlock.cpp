@@ -72,7 +72,7 @@ class Ruleset {
     };
     if (std::ranges::any_of(secrets_, liesInside)) {
       for (const fs::directory_entry& entry : fs::directory_iterator(path))
-        if (!entry.is_symlink() && std::ranges::find(secrets_, entry.path()) == secrets_.end())
+        if (!entry.is_symlink() && !std::ranges::contains(secrets_, entry.path()))
           allow(entry, rights);
       return;
     }

@@ -3,6 +3,8 @@
 #include <sys/prctl.h>
 
 #include "autograder/process/warden/child.h"
+#include "autograder/process/warden/confine.h"
+#include "autograder/process/warden/fence.h"
 #include "autograder/process/warden/watch.h"
 #include "autograder/process/wire.h"
 
@@ -15,8 +17,12 @@ int main() {
   Report report;
   try {
     checked(::prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
+    command.confinement = command.confinement.transform(resolvePaths);
     Watch watch(command);
-    Child child = startChild(command);
+    std::optional<Fences> fences;
+    if (command.confinement && ::geteuid() == 0 && !hasLandlock())
+      fences.emplace(*command.confinement);
+    Child child = startChild(command, fences ? fences->group() : sandboxId(::getpid()));
     sendMessage(kControlDescriptor, Report{});
     report.outcome = watch.untilEnd(child);
   } catch (const std::exception& error) {
