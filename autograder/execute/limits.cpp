@@ -49,11 +49,11 @@ device::Options deviceLimits(const Lab& lab, const Case& testCase, Attempt attem
   const CaseSize size = sizeOf(lab, testCase);
   device::Options options{.memoryLimit = 256 * kMebibyte + 16 * size.bytes,
                           .instructionLimit = 2'000'000 + 20 * size.work,
-                          .warpInstructionLimit = 500'000};
+                          .blockInstructionLimit = 500'000};
   options.reverseAtomics = true;  // so that nothing passes by counting on the order of lanes
   if (attempt.patient) {
     options.instructionLimit = 200'000'000 + 1000 * size.work;
-    options.warpInstructionLimit = 10'000'000 + 100 * size.work;
+    options.blockInstructionLimit = 10'000'000 + 100 * size.work;
   }
   if (attempt.starveDevice) {
     options.memoryLimit = 1;

@@ -60,7 +60,7 @@ struct Options {
   std::uint64_t memoryLimit = std::uint64_t{8} << 30;
   // In warp instructions: for all launches together, and for one warp of one launch.
   std::uint64_t instructionLimit = ~std::uint64_t{0};
-  std::uint64_t warpInstructionLimit = 500'000'000;
+  std::uint64_t blockInstructionLimit = 500'000'000;
   // Code in these folders is a library's: findings name the line that calls into it.
   std::vector<std::string> libraryFolders;
   // The executable or shared objects whose lines findings may name, matched by file name.

@@ -128,7 +128,7 @@ class Machine {
     std::uint64_t memoryLimit = std::uint64_t{8} << 30;
     // In warp instructions: for all launches together, and for one block of one launch.
     std::uint64_t instructionLimit = ~std::uint64_t{0};
-    std::uint64_t warpInstructionLimit = 500'000'000;
+    std::uint64_t blockInstructionLimit = 500'000'000;
     // Serves the lanes of an atomic highest first. GPUs promise no order but tend to go lowest
     // first, which hides code that depends on it.
     bool reverseAtomics = false;

@@ -2,6 +2,7 @@
 
 // A parsed PTX module. The parser resolves every name, so each index here is valid.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -54,6 +55,8 @@ struct Statement {
   std::vector<Operand> operands;
   std::uint32_t position = kNone;  // into Module::positions
   std::uint32_t ptxLine = 0;
+
+  bool has(std::string_view modifier) const { return std::ranges::contains(modifiers, modifier); }
 };
 
 // An address inside an initialiser.

@@ -9,7 +9,7 @@ engine::Machine::Options machineOptions(const Options& options, Device& device) 
   result.reverseAtomics = options.reverseAtomics;
   result.memoryLimit = options.memoryLimit;
   result.instructionLimit = options.instructionLimit;
-  result.warpInstructionLimit = options.warpInstructionLimit;
+  result.blockInstructionLimit = options.blockInstructionLimit;
   result.libraryFolders = options.libraryFolders;
   result.interrupt = &device.interrupt;
   result.locate = [&device](engine::HostSite site) { return device.sources.locate(site); };

@@ -133,7 +133,7 @@ class Scheduler {
   }
 
   void checkLimits(const Block& block) const {
-    const std::uint64_t limit = options_.warpInstructionLimit;
+    const std::uint64_t limit = options_.blockInstructionLimit;
     const std::uint64_t total = grid_.device.instructions;
     if (options_.interrupt != nullptr && *options_.interrupt) {
       abortHanging(block, "is too slow, or never ends",

@@ -110,7 +110,7 @@ u32 immediateOf(const ptx::Operand& operand) {
 
 Value bytesToRead(StatementDecoder& decoder, u32 size) {
   const Value all = decoder.constant(size, Type::u32);
-  const bool hasPolicy = std::ranges::contains(decoder.statement.modifiers, "L2::cache_hint");
+  const bool hasPolicy = decoder.statement.has("L2::cache_hint");
   if (decoder.operandCount() < (hasPolicy ? 5 : 4)) return all;
   const ptx::Operand& limit = decoder.operand(3);
   const bool isPredicate = limit.kind == OperandKind::reg &&
@@ -140,9 +140,7 @@ void decodeCopy(StatementDecoder& decoder) {
 void emitWaitForAllCopies(StatementDecoder& decoder) { decoder.append({.handler = completeAll}); }
 
 bool decodeAsyncCopy(StatementDecoder& decoder) {
-  const auto& modifiers = decoder.statement.modifiers;
-  if (decoder.opcode() != "cp" || std::ranges::contains(modifiers, "mbarrier") ||
-      !decoder.accept("async"))
+  if (decoder.opcode() != "cp" || decoder.statement.has("mbarrier") || !decoder.accept("async"))
     return false;
   if (decoder.accept("commit_group")) {
     decoder.append({.handler = commit});

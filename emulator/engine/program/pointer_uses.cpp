@@ -16,18 +16,14 @@ constexpr Roots kUntraced = Roots{1} << kMaxRoots;
 constexpr AccessKinds kAllKinds =
     only(AccessKind::read) | only(AccessKind::write) | only(AccessKind::atomic);
 
-bool has(const ptx::Statement& statement, std::string_view modifier) {
-  return std::ranges::contains(statement.modifiers, modifier);
-}
-
 AccessKinds globalAccessOf(const ptx::Statement& statement) {
   const std::string& opcode = statement.opcode;
   if (opcode == "cp") return only(AccessKind::read);
   for (const std::string& modifier : statement.modifiers) {
     if (ptx::parseSpace(modifier).value_or(ptx::Space::global) != ptx::Space::global) return 0;
   }
-  if (opcode == "ld" || opcode == "ldu" || has(statement, "load")) return only(AccessKind::read);
-  if ((opcode == "atom" || opcode == "red") && !has(statement, "cta"))
+  if (opcode == "ld" || opcode == "ldu" || statement.has("load")) return only(AccessKind::read);
+  if ((opcode == "atom" || opcode == "red") && !statement.has("cta"))
     return only(AccessKind::atomic);
   return opcode == "prefetch" || opcode == "prefetchu" ? 0 : kAllKinds;
 }
@@ -98,7 +94,7 @@ class Tracer {
       if (outputs[i].kind != OperandKind::reg) continue;
       if (kernel_.syntax->registers[outputs[i].index].type == ptx::Type::pred) continue;
       const bool loadsPointer =
-          loads && (has(statement, "u64") || has(statement, "b64") || has(statement, "s64"));
+          loads && (statement.has("u64") || statement.has("b64") || statement.has("s64"));
       const Roots added = loadsPointer ? rootLoadedFrom(operands[1], i) : roots;
       Roots& known = rootsOf_[outputs[i].index];
       changed_ |= (added & ~known) != 0;

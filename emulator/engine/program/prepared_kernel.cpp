@@ -15,17 +15,14 @@ using OperandKind = ptx::Operand::Kind;
 const ArrayInfo kReservedShared{.name = "reserved shared memory", .size = kReservedSharedPerBlock};
 
 bool ordersFinely(const ptx::Statement& statement) {
-  const auto has = [&](std::string_view modifier) {
-    return std::ranges::contains(statement.modifiers, modifier);
-  };
   const std::string& opcode = statement.opcode;
   if (opcode == "bar" || opcode == "barrier") {
-    if (!has("warp")) return statement.operands.size() != (has("red") ? 3 : 1);
+    if (!statement.has("warp")) return statement.operands.size() != (statement.has("red") ? 3 : 1);
     return statement.operands.empty() || statement.operands[0].kind != OperandKind::integer ||
            static_cast<LaneMask>(statement.operands[0].value) != kAllLanes;
   }
-  return opcode == "membar" || opcode == "fence" || opcode == "mbarrier" || has("cas") ||
-         has("release") || has("acq_rel");
+  return opcode == "membar" || opcode == "fence" || opcode == "mbarrier" || statement.has("cas") ||
+         statement.has("release") || statement.has("acq_rel");
 }
 
 template <class Visit>

@@ -58,7 +58,7 @@ TEST_CASE("a block may wait for a later one, as long as both fit on the device")
     @%p0 bra SPIN;)";
   const unsigned resident = kMultiprocessors * kMaxBlocksPerMultiprocessor;
   CHECK(TestKernel(kWaitForAll).run(resident, 1, {0}) == Fault::none);
-  TestKernel tooMany(kWaitForAll, "", {.warpInstructionLimit = 100'000});
+  TestKernel tooMany(kWaitForAll, "", {.blockInstructionLimit = 100'000});
   CHECK(tooMany.run(resident + 1, 1, {0}) == Fault::hang);
   CHECK(tooMany.kinds() == Kinds{"hang"});
 }
