@@ -51,6 +51,8 @@ TIDY_FLAGS += -isystem $(BUILD)/include/opencl -Ilabs/include
 .PHONY: opencl pocl
 pocl: $(OPENCL_READY)
 opencl: $(RUNNERS)/opencl.o
+# Once it exists it must stay current: a stale runner would fail every submission.
+all: $(wildcard $(RUNNERS)/opencl.o)
 
 # The students' commands. The shell reads their settings from the environment, whatever they hold.
 export LAB CASE DEVICE LAB_FOLDER
