@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <set>
 
+#include "autograder/batch/out_folder.h"
 #include "autograder/batch/outputs.h"
 #include "autograder/batch/slurm.h"
 #include "autograder/batch/work.h"
@@ -53,7 +54,8 @@ class GradeCommand final : public Subcommand {
                      "the lab's column in it, if its title does not tell");
     arguments.option("--roster", given_.roster, "a CSV of students and their teams");
     arguments.option("--overrides", given_.overrides, "a CSV of extensions and other exceptions");
-    arguments.choice("--device", given_.device, kClassDevices, "what gives the score (emulator)");
+    arguments.choice("--device", given_.device, {kEmulatorDevice, kGpuDevice},
+                     "what gives the score (emulator)");
     arguments.option("-j,--jobs", jobs_, "submissions at once (as many as cores and memory allow)");
     arguments.flag("--new-seed", newSeed_, "regrade although the secret seed has changed");
     arguments.flag("--slurm", slurm_, "spread the work over a Slurm job array");
@@ -85,10 +87,14 @@ class GradeCommand final : public Subcommand {
     store.save(settings);
 
     const std::string fingerprint = gradeWhatIsNew(lab, store, settings, distinctFiles(students));
-    const ClassSummary summary = writeOutputs(
-        out_, {lab, term, download, students, fingerprint, gradebook ? &*gradebook : nullptr,
-               fs::path(settings.gradebook).extension()});
-    std::fputs(summary.text.c_str(), stdout);
+    const ClassSummary summary =
+        writeOutputs(out_, {.lab = lab,
+                            .term = term,
+                            .download = download,
+                            .students = students,
+                            .fingerprint = fingerprint,
+                            .gradebook = gradebook ? &*gradebook : nullptr});
+    std::fputs(summary.text().c_str(), stdout);
     return summary.hasFaults ? kExitFault : 0;
   }
 
@@ -104,7 +110,7 @@ class GradeCommand final : public Subcommand {
 
   RunSettings settingsFor(const Lab& lab, const Store& store) const {
     const std::string seed = seedFingerprint(lab.course);
-    RunSettings settings = store.settings().value_or(RunSettings{lab.name, seed, kClassDevices[0]});
+    RunSettings settings = store.settings().value_or(RunSettings{lab.name, seed, kEmulatorDevice});
     if (settings.lab != lab.name) {
       throw std::invalid_argument(formatted(
           "{} holds the grades of {}: give each lab an --out of its own", out_, settings.lab));
@@ -140,14 +146,13 @@ class GradeCommand final : public Subcommand {
 
     if (slurm_) {
       // Each node proves itself too. This one may have no GPU, or no way to confine.
-      if (settings.device != "gpu" && !whyCannotConfine()) proveMachineSound(grader);
+      if (settings.device != kGpuDevice && !whyCannotConfine()) proveMachineSound(grader);
       gradeThroughSlurm(out_,
                         {lab.course.root, lab.name, settings.device, fingerprint, secrets, pending},
                         slurmOptions_);
     } else {
-      // Submissions that shared a GPU could run each other out of its memory.
-      const unsigned usual = settings.device == "gpu" ? 1 : parallelSubmissions();
-      gradeSources(grader, store, fingerprint, pending, jobs_ != 0 ? jobs_ : usual);
+      gradeSources(grader, store, fingerprint, pending,
+                   jobs_ != 0 ? jobs_ : parallelSubmissions(settings.device));
     }
     return fingerprint;
   }

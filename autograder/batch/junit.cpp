@@ -44,14 +44,15 @@ class Suite {
 
 std::string junitSuite(const Student& student, const Mark& mark, const Record* record) {
   Suite suite(student.label);
-  if (record == nullptr || record->verdict.status >= Status::unsupported) {
+  if (record == nullptr || !record->verdict.hasScore()) {
     const bool settled = mark.score || mark.status == kExcused || mark.status == kMissing;
     suite.add("submission", settled ? "skipped" : "error", mark.status);
   } else if (record->verdict.status >= Status::buildError) {
     suite.add("submission", "failure", record->verdict.message);
   } else {
     for (const Record::Case& each : record->cases) {
-      suite.add(each.name, each.skipped ? "skipped" : each.passed() ? "" : "failure", each.failure);
+      const char* kind = each.skipped ? "skipped" : "failure";
+      suite.add(each.name, each.passed() ? "" : kind, each.failure);
     }
   }
   return suite.text();

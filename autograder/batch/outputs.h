@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "autograder/batch/store.h"
+#include "autograder/batch/summary.h"
 #include "autograder/lab/lab.h"
 #include "autograder/marks/gradebook.h"
 
@@ -17,17 +18,7 @@ struct GradedClass {
   const std::vector<Student>& students;
   std::string fingerprint;
   Gradebook* gradebook = nullptr;
-  std::string gradebookEnding;  // ".csv"
 };
-
-struct ClassSummary {
-  std::string text;
-  bool hasFaults = false;  // of the course or the machine
-};
-
-// Makes `out`, closed to other users. Throws rather than replace files that `gpulab grade` did not
-// write.
-void claimOutputFolder(const std::filesystem::path& out);
 
 // Writes every file of `out` afresh from the stored results, holding one of those at a time.
 ClassSummary writeOutputs(const std::filesystem::path& out, const GradedClass& graded);

@@ -65,7 +65,7 @@ class ArrayRun {
     writeFile(logFolder() / "task.sh", kTaskScript);
     const std::size_t tasks = std::clamp<std::size_t>(options_.tasks, 1, plan_.digests.size());
     std::vector<std::string> arguments{"sbatch", "--parsable", "--requeue", "--open-mode=append"};
-    if (plan_.device == "gpu") arguments.emplace_back("--gres=gpu:1");
+    if (plan_.device == kGpuDevice) arguments.emplace_back("--gres=gpu:1");
     arguments.insert(arguments.end(), options_.sbatch.begin(), options_.sbatch.end());
     arguments.insert(arguments.end(),
                      {formatted("--array=0-{}", tasks - 1), "--job-name=" + jobName_, "task.sh",
@@ -122,7 +122,7 @@ void gradeShare(const fs::path& out, unsigned task, unsigned tasks) {
   for (std::size_t index = task; index < plan.digests.size(); index += std::max(tasks, 1U)) {
     share.push_back(plan.digests[index]);
   }
-  const unsigned jobs = plan.device == "gpu" ? 1 : parallelSubmissions();
+  const unsigned jobs = parallelSubmissions(plan.device);
   gradeSources(grader, store, plan.fingerprint, store.pending(plan.fingerprint, share), jobs);
 }
 

@@ -106,6 +106,12 @@ void Store::save(const std::vector<Receipt>& receipts) const {
   write(folder_ / "receipts.json", receipts);
 }
 
+OutputDigests Store::outputDigests() const {
+  if (!fs::exists(folder_ / "outputs.json")) return {};
+  return read(folder_ / "outputs.json");
+}
+void Store::save(const OutputDigests& digests) const { write(folder_ / "outputs.json", digests); }
+
 std::string studentJson(const Student& student, const Mark& mark, const Record* record) {
   const bool hasResult = record != nullptr && !record->json.empty();
   return textOf({{"student", student.label},

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -68,6 +69,9 @@ struct Receipt {
   std::string digest;              // of the file that was graded
 };
 
+// Of the files that gpulab itself wrote in OUT.
+using OutputDigests = std::set<std::string>;
+
 class Store {
  public:
   explicit Store(const std::filesystem::path& out) : folder_(out / "state") {}
@@ -90,6 +94,9 @@ class Store {
 
   std::vector<Receipt> receipts() const;
   void save(const std::vector<Receipt>& receipts) const;
+
+  OutputDigests outputDigests() const;
+  void save(const OutputDigests& digests) const;
 
  private:
   std::filesystem::path folder_;

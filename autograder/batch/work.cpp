@@ -17,26 +17,32 @@ namespace gpulab::classroom {
 
 WantedFile wantedFileOf(const Lab& lab) {
   WantedFile wanted{.name = lab.fileName(),
-                    .otherNames = {"tests.cu", "reference.cpp"},
+                    .otherNames = {"tests.cu", "tests.cpp", "reference.cpp"},
                     .isSkeleton = [&lab](std::string_view text) { return isUntouched(lab, text); }};
   for (const Entry& entry : lab.entries) wanted.functions.push_back(entry.name);
   for (const std::string& other : lab.course.labNames()) {
     if (other == lab.name) continue;
     for (const char* ending : {".cu", ".cl"}) wanted.otherNames.push_back(other + ending);
   }
+  // A student who sends the lab's whole folder sends these, and they define its function too.
+  std::error_code noPeers;
+  for (const auto& peer : std::filesystem::directory_iterator(lab.folder() / "peers", noPeers)) {
+    wanted.otherNames.push_back(lowerCase(peer.path().filename()));
+  }
   return wanted;
 }
 
 GradeOptions classOptions(const std::string& device, const std::vector<std::string>& secrets) {
   GradeOptions options{.hidden = true,
-                       .device = device == "gpu" ? DeviceChoice::gpu : DeviceChoice::emulator,
+                       .device = device == kGpuDevice ? DeviceChoice::gpu : DeviceChoice::emulator,
                        .sandbox = Sandbox::required};
   options.secrets.assign(secrets.begin(), secrets.end());
   options.progress = [](const std::string& step) { std::fprintf(stderr, "%s\n", step.c_str()); };
   return options;
 }
 
-unsigned parallelSubmissions() {
+unsigned parallelSubmissions(const std::string& device) {
+  if (device == kGpuDevice) return 1;  // they could run each other out of its memory
   constexpr std::uint64_t kBytesPerSubmission = 1 << 30;  // a compiler that has read CUB
   return usableResources().parallelJobs(kBytesPerSubmission);
 }

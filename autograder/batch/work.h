@@ -13,13 +13,14 @@ namespace gpulab::classroom {
 
 WantedFile wantedFileOf(const Lab& lab);
 
-inline const std::vector<std::string> kClassDevices{"emulator", "gpu"};
+inline const std::string kEmulatorDevice = "emulator";
+inline const std::string kGpuDevice = "gpu";
 
-// With the hidden cases, confined, on one of kClassDevices.
+// With the hidden cases, confined, on one of those two.
 GradeOptions classOptions(const std::string& device, const std::vector<std::string>& secrets);
 
 // How many submissions this machine can grade at once.
-unsigned parallelSubmissions();
+unsigned parallelSubmissions(const std::string& device = kEmulatorDevice);
 
 // On standard error: a bar on a terminal, and elsewhere a line for each tenth.
 class Progress {

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <clocale>
 #include <fstream>
 #include <memory>
 
+#include "autograder/intake/utf8_locale.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -20,19 +20,6 @@ using Sink = std::function<void(std::string_view)>;
 using Archive = std::unique_ptr<archive, int (*)(archive*)>;
 
 constexpr std::size_t kPieceBytes = 1 << 16;
-
-// libarchive gives names in the thread's locale.
-class Utf8Names {
- public:
-  Utf8Names() {
-    static const locale_t kUtf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    previous_ = ::uselocale(kUtf8);
-  }
-  ~Utf8Names() { ::uselocale(previous_); }
-
- private:
-  locale_t previous_;
-};
 
 template <class Result>
 Result checked(archive* source, Result result) {
@@ -86,7 +73,7 @@ TreeEntry::Kind kindOf(archive_entry* header) {
 }
 
 void walkArchive(const fs::path& file, const TreeVisitor& visit) {
-  const Utf8Names names;
+  const Utf8Locale ofNames;
   const Archive owner = openArchive(file);
   archive* reader = owner.get();
   archive_entry* header = nullptr;
@@ -119,11 +106,11 @@ void walkFolder(const fs::path& folder, const std::string& prefix, const TreeVis
   for (const fs::path& child : children) {
     const fs::file_status status = fs::symlink_status(child);
     const bool isFolder = prefix.empty() ? fs::is_directory(child) : fs::is_directory(status);
+    const auto fileOrOther =
+        fs::is_regular_file(status) ? TreeEntry::Kind::file : TreeEntry::Kind::other;
     const TreeEntry entry{
         .path = prefix + child.filename().string(),
-        .kind = isFolder                      ? TreeEntry::Kind::folder
-                : fs::is_regular_file(status) ? TreeEntry::Kind::file
-                                              : TreeEntry::Kind::other,
+        .kind = isFolder ? TreeEntry::Kind::folder : fileOrOther,
         .executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none,
         .stream = [&child](const Sink& sink) { streamFile(child, sink); }};
     visit(entry);
@@ -160,7 +147,7 @@ bool hasArchiveName(std::string_view name) {
 }
 
 std::string zipOf(const FileTree& files) {
-  const Utf8Names names;
+  const Utf8Locale ofNames;
   std::string bytes;
   const auto append = [](archive*, void* target, const void* data, size_t size) -> la_ssize_t {
     static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "autograder/intake/submission.h"
 #include "support/format.h"
@@ -16,13 +17,22 @@ std::string pathsOf(const std::vector<Candidate>& candidates) {
   return joined(paths, ", ");
 }
 
-// A whole path is preferred, so that "mse.cu" can be told from "old/mse.cu".
-std::vector<Candidate> namedBy(std::vector<Candidate> candidates, const std::string& override) {
-  const bool exact = std::ranges::contains(candidates, override, &Candidate::path);
-  std::erase_if(candidates, [&](const Candidate& candidate) {
-    return exact ? candidate.path != override : !candidate.path.ends_with('/' + override);
-  });
+std::vector<Candidate> those(std::vector<Candidate> candidates, const auto& fits) {
+  std::erase_if(candidates, std::not_fn(fits));
   return candidates;
+}
+
+// A whole path is preferred, so that "mse.cu" can be told from "old/mse.cu".
+std::vector<Candidate> namedBy(const std::vector<Candidate>& candidates, const std::string& path) {
+  const bool exact = std::ranges::contains(candidates, path, &Candidate::path);
+  return those(candidates, [&](const Candidate& each) {
+    return exact ? each.path == path : each.path.ends_with('/' + path);
+  });
+}
+
+std::vector<Candidate> unlike(const std::vector<Candidate>& candidates, const Candidate& one) {
+  return those(candidates,
+               [&](const Candidate& each) { return each.textDigest != one.textDigest; });
 }
 
 // The strongest claims of the last attempt that has any.
@@ -32,10 +42,9 @@ std::vector<Candidate> strongest(std::vector<Candidate> candidates) {
   const Candidate best = std::ranges::min(candidates, [](const Candidate& a, const Candidate& b) {
     return a.time != b.time ? a.time > b.time : a.claim < b.claim;
   });
-  std::erase_if(candidates, [&](const Candidate& each) {
-    return each.time != best.time || each.claim != best.claim;
+  return those(candidates, [&](const Candidate& each) {
+    return each.time == best.time && each.claim == best.claim;
   });
-  return candidates;
 }
 
 Choice withoutFile(const Submission& submission) {
@@ -48,33 +57,54 @@ Choice withoutFile(const Submission& submission) {
   return {.kind = Choice::Kind::noFile, .note = "no file is the lab's among " + joined(sent, ", ")};
 }
 
+Choice ambiguousAmong(const std::vector<Candidate>& candidates) {
+  return {.kind = Choice::Kind::ambiguous,
+          .note = "several files may be the one to grade: " + pathsOf(candidates)};
+}
+
+Choice chosenByStaff(const std::vector<Candidate>& all, const std::string& path) {
+  const std::vector<Candidate> named = namedBy(all, path);
+  if (named.empty()) {
+    return {.kind = Choice::Kind::ambiguous,
+            .note = formatted("the override names {}, but the files are {}", path, pathsOf(all))};
+  }
+  if (!unlike(named, named[0]).empty()) return ambiguousAmong(named);
+  return {Choice::Kind::file, named[0]};
+}
+
+std::string noteOn(const Candidate& chosen, const Submission& submission) {
+  std::vector<std::string> notes = submission.problems;
+  if (chosen.claim == Claim::defines) {
+    notes.push_back(formatted("graded {}, the only file with the lab's function", chosen.path));
+  }
+  const std::vector<Candidate> rivals =
+      those(unlike(submission.candidates, chosen), [&](const Candidate& each) {
+        return each.claim == Claim::defines && each.time == chosen.time;
+      });
+  if (!rivals.empty()) {
+    notes.push_back(formatted("graded {} for its name, but the lab's function is also in {}",
+                              chosen.path, pathsOf(rivals)));
+  }
+  return joined(notes, "; ");
+}
+
 }  // namespace
 
 Choice chooseFile(const Submission& submission, const std::string& override) {
   const std::vector<Candidate>& all = submission.candidates;
-  const std::vector<Candidate> best = override.empty() ? strongest(all) : namedBy(all, override);
-  if (best.empty() && !override.empty() && !all.empty()) {
-    return {
-        .kind = Choice::Kind::ambiguous,
-        .note = formatted("the override names {}, but the files are {}", override, pathsOf(all))};
-  }
+  if (!override.empty() && !all.empty()) return chosenByStaff(all, override);
+  const std::vector<Candidate> best = strongest(all);
   if (best.empty()) return withoutFile(submission);
+  const Candidate& chosen = best[0];
+  if (!unlike(best, chosen).empty()) return ambiguousAmong(best);
 
-  const auto differs = [&](const Candidate& each) { return each.textDigest != best[0].textDigest; };
-  // Work that was set aside by its name may still be all the work there is.
-  const bool hidesWork =
-      override.empty() && best[0].claim == Claim::skeleton && std::ranges::any_of(all, differs);
-  if (hidesWork || std::ranges::any_of(best, differs)) {
-    return {.kind = Choice::Kind::ambiguous,
-            .note = "several files may be the one to grade: " + pathsOf(hidesWork ? all : best)};
+  // A file that is sure to score 0 does not count while the work may be in another.
+  if (chosen.claim == Claim::skeleton || !chosen.definesEntry) {
+    const auto mayBeWork = [](const Candidate& each) { return each.claim != Claim::skeleton; };
+    if (std::ranges::any_of(unlike(all, chosen), mayBeWork)) return ambiguousAmong(all);
+    if (!submission.problems.empty()) return withoutFile(submission);
   }
-
-  std::vector<std::string> notes = submission.problems;
-  if (!override.empty()) notes.clear();
-  if (override.empty() && best[0].claim == Claim::defines) {
-    notes.push_back(formatted("graded {}, the only file with the lab's function", best[0].path));
-  }
-  return {Choice::Kind::file, best[0], joined(notes, "; ")};
+  return {Choice::Kind::file, chosen, noteOn(chosen, submission)};
 }
 
 }  // namespace gpulab::classroom

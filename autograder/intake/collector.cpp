@@ -33,15 +33,6 @@ std::vector<std::string> wordsOf(std::string_view name) {
   return words;
 }
 
-bool definesEntry(std::string_view text, const WantedFile& wanted) {
-  return std::ranges::any_of(wanted.functions, [&](const std::string& function) {
-    for (std::size_t at = 0; (at = text.find(function, at)) != std::string_view::npos; ++at) {
-      if (trimmed(text.substr(0, at)).ends_with("void")) return true;
-    }
-    return false;
-  });
-}
-
 // In lower case, and without the ending that an editor or an upload form may have added.
 fs::path plainFileName(const std::string& path) {
   const fs::path name = lowerCase(fs::path(path).filename());
@@ -56,7 +47,7 @@ bool isNamedForLab(const fs::path& name, const fs::path& wanted) {
 
 std::optional<Claim> claimOf(const fs::path& name, std::string_view text,
                              const WantedFile& wanted) {
-  const bool defines = definesEntry(text, wanted);
+  const bool defines = wanted.isDefinedBy(text);
   if (!defines && !isNamedForLab(name, wanted.name)) return std::nullopt;
   const std::vector<std::string> words = wordsOf(name.stem().string());
   const bool setAside =
@@ -67,6 +58,16 @@ std::optional<Claim> claimOf(const fs::path& name, std::string_view text,
 }
 
 }  // namespace
+
+bool WantedFile::isDefinedBy(std::string_view text) const {
+  if (name.ends_with(".cl")) return text.contains("__kernel") || text.contains("kernel void");
+  return std::ranges::any_of(functions, [&](const std::string& function) {
+    for (std::size_t at = 0; (at = text.find(function, at)) != std::string_view::npos; ++at) {
+      if (trimmed(text.substr(0, at)).ends_with("void")) return true;
+    }
+    return false;
+  });
+}
 
 bool isClutter(std::string_view path) {
   return std::ranges::any_of(split(path, '/'), [](const std::string& part) {
@@ -151,7 +152,12 @@ bool Collector::consider(const TreeEntry& entry, const std::string& path) {
   }
   const std::string digest = sha256(bytes);
   if (!fs::exists(sources_ / digest)) writeFile(sources_ / digest, bytes);
-  submission.candidates.push_back({path, digest, sha256(replaced(text, "\r", "")), *claim, time_});
+  submission.candidates.push_back({.path = path,
+                                   .digest = digest,
+                                   .textDigest = sha256(replaced(text, "\r", "")),
+                                   .claim = *claim,
+                                   .time = time_,
+                                   .definesEntry = wanted_.isDefinedBy(text)});
   return true;
 }
 

@@ -31,6 +31,7 @@ struct Candidate {
   std::string textDigest;  // the same whatever the encoding and line ends
   Claim claim = Claim::doubtful;
   std::string time;  // of its attempt, where the LMS keeps several
+  bool definesEntry = false;
 };
 
 struct Submission {
@@ -46,8 +47,11 @@ struct Submission {
 struct WantedFile {
   std::string name;                     // "mse.cu"
   std::vector<std::string> functions;   // that it defines
-  std::vector<std::string> otherNames;  // of files that belong to other labs
+  std::vector<std::string> otherNames;  // of files that the course gives, or other labs ask for
   std::function<bool(std::string_view)> isSkeleton;
+
+  // Whether `text` has one of the functions or, in OpenCL, where those are the host's, a kernel.
+  bool isDefinedBy(std::string_view text) const;
 };
 
 struct Download {

@@ -103,11 +103,25 @@ void joinGradebook(std::vector<Student>& students, Lms lms, const Gradebook& gra
   }
 }
 
+// An LMS's ids are not the university's, and may equal another student's by chance.
+void rejectContradiction(const RosterEntry& entry, const Directory& directory,
+                         const std::vector<Student>& students, std::size_t match) {
+  for (const std::string& name : entry.names) {
+    const std::set<std::size_t> found = directory.find(name);
+    if (found.empty() || found.contains(match)) continue;
+    throw CourseFault(
+        entry.place,
+        formatted("this row fits {0}, but its `{1}` fits {2}. Mend or drop that column",
+                  students[match].label, name, students[*found.begin()].label));
+  }
+}
+
 void joinRoster(std::vector<Student>& students, const std::vector<RosterEntry>& roster) {
   std::vector<std::vector<std::string>> entries;
   entries.reserve(roster.size());
   for (const RosterEntry& entry : roster) entries.push_back(entry.names);
-  const std::vector<Directory::Match> matches = directoryOf(students).match(entries);
+  const Directory directory = directoryOf(students);
+  const std::vector<Directory::Match> matches = directory.match(entries);
 
   std::vector<bool> listed(students.size());
   for (std::size_t index = 0; const RosterEntry& entry : roster) {
@@ -119,7 +133,10 @@ void joinRoster(std::vector<Student>& students, const std::vector<RosterEntry>& 
                                   "same one. Add an `id` column",
                                   name));
     }
-    if (match.person) listed[*match.person] = true;
+    if (match.person) {
+      rejectContradiction(entry, directory, students, *match.person);
+      listed[*match.person] = true;
+    }
     Student& student = match.person ? students[*match.person]
                                     : students.emplace_back(studentOf(Lms::none, {name}));
     student.names.insert(student.names.end(), entry.names.begin(), entry.names.end());
@@ -129,6 +146,17 @@ void joinRoster(std::vector<Student>& students, const std::vector<RosterEntry>& 
     if (!listed[index] && students[index].submission != nullptr) {
       students[index].review.emplace_back("not on the roster");
     }
+  }
+}
+
+// An extension that the LMS granted counts unless staff give their own.
+void takeLmsExtension(Student& student, const Term& term) {
+  const Gradebook::Student* row = student.gradebookRow;
+  if (row == nullptr || row->extension.empty() || student.override.due) return;
+  try {
+    student.override.due = term.parseMoment(row->extension);
+  } catch (const std::invalid_argument& error) {
+    student.review.push_back(formatted("the LMS's extension was not applied: {}", error.what()));
   }
 }
 
@@ -201,6 +229,7 @@ std::vector<Student> listClass(const Download& download, const ClassRecords& rec
   std::ranges::sort(students, {}, &Student::label);
   applyOverrides(students, records.overrides);
   for (Student& student : students) {
+    takeLmsExtension(student, term);
     const Submission nothing;
     student.choice = chooseFile(student.submission != nullptr ? *student.submission : nothing,
                                 student.override.file);

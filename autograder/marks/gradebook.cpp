@@ -10,6 +10,7 @@ namespace gpulab::classroom {
 namespace {
 
 constexpr std::string_view kBlackboardPoints = "[Total Pts: ";
+constexpr const char* kCanvasExcused = "EX";
 constexpr std::size_t kNarrowestWorksheet = 6;
 
 bool isCanvasHeader(const TableRow& row) {
@@ -20,10 +21,11 @@ bool isBlackboardHeader(const TableRow& row) {
   return findColumn(row, {"Username"}) && row.cells.size() > 1;
 }
 
+bool isQualified(const std::string& title) { return title.ends_with(')'); }
+
 // Moodle's headers are in the user's language, but it has two like "Last modified (grade)".
 bool isMoodleHeader(const TableRow& row) {
   if (findColumn(row, {"Identifier"}) && findColumn(row, {"Grade"})) return true;
-  const auto isQualified = [](const std::string& title) { return title.ends_with(')'); };
   return row.cells.size() >= kNarrowestWorksheet &&
          std::ranges::count_if(row.cells, isQualified) >= 2;
 }
@@ -34,6 +36,13 @@ bool isAnyHeader(const TableRow& row) {
 
 std::string trailingDigits(const std::string& text) {
   return text.substr(text.find_last_not_of("0123456789") + 1);
+}
+
+// "Submitted for grading - Extension granted until: Friday, 1 February 2030, 11:59 PM"
+std::string moodleExtension(std::string_view status) {
+  constexpr std::string_view kLead = "Extension granted until:";
+  const std::size_t at = status.find(kLead);
+  return at == std::string_view::npos ? "" : std::string(trimmed(status.substr(at + kLead.size())));
 }
 
 // Canvas ends an assignment's title with its id: "Lab 8 (55)".
@@ -86,11 +95,7 @@ Gradebook::Gradebook(const std::filesystem::path& file, const std::string& colum
 
 void Gradebook::readCanvas() {
   lms_ = Lms::canvas;
-  std::vector<std::size_t> assignments;
-  for (std::size_t column = 0; column < table_.header().cells.size(); ++column) {
-    if (canvasTitle(table_.header().at(column))) assignments.push_back(column);
-  }
-  chooseColumn(assignments);
+  chooseColumn([](const std::string& header) { return canvasTitle(header).has_value(); });
   std::vector<std::size_t> names{*table_.column({"Student", "LastName"})};
   if (const auto given = table_.column({"FirstName"})) names.push_back(*given);
   for (const std::size_t index : table_.body()) {
@@ -106,11 +111,7 @@ void Gradebook::readCanvas() {
 
 void Gradebook::readBlackboard() {
   lms_ = Lms::blackboard;
-  std::vector<std::size_t> items;
-  for (std::size_t column = 0; column < table_.header().cells.size(); ++column) {
-    if (table_.header().at(column).contains('|')) items.push_back(column);
-  }
-  chooseColumn(items);
+  chooseColumn([](const std::string& header) { return header.contains('|'); });
   const std::string title = columnTitle();
   if (const std::size_t at = title.find(kBlackboardPoints); at != std::string::npos) {
     const std::size_t start = title.find_first_of("0123456789", at);  // after any "up to"
@@ -131,54 +132,50 @@ void Gradebook::readBlackboard() {
 // In any language the grade, its maximum, whether it may change and the time of submission stand
 // side by side, and the last two headers in parentheses are the two times.
 void Gradebook::readMoodle() {
+  constexpr std::size_t kGradeToTime = 3;
   lms_ = Lms::moodle;
-  const TableRow& header = table_.header();
-  std::vector<std::size_t> times;
-  for (std::size_t column = 3; column < header.cells.size(); ++column) {
-    if (header.at(column).ends_with(')')) times.push_back(column);
-  }
+  std::vector<std::size_t> times = table_.columnsWhere(isQualified);
+  std::erase_if(times, [](std::size_t column) { return column < kGradeToTime; });
   const std::optional<std::size_t> grade =
       table_.column({wantedColumn_.empty() ? "Grade" : wantedColumn_});
-  if (!grade && times.size() < 2) table_.fail(header, "name the column of grades with --column");
-  column_ = grade ? *grade : times[times.size() - 2] - 3;
-  const std::size_t submitted = table_.column({"Last modified (submission)"}).value_or(column_ + 3);
+  if (!grade && times.size() < 2) {
+    table_.fail(table_.header(), "name the column of grades with --column");
+  }
+  column_ = grade ? *grade : times[times.size() - 2] - kGradeToTime;
+  const std::size_t submitted =
+      table_.column({"Last modified (submission)"}).value_or(column_ + kGradeToTime);
   const std::size_t maximum = table_.column({"Maximum Grade"}).value_or(column_ + 1);
-  const std::size_t identifier = table_.column({"Identifier"}).value_or(0);
+  const std::optional<std::size_t> identifier = table_.column({"Identifier"});
+  const std::optional<std::size_t> name = identifier ? table_.column({"Full name"}) : 1;
   for (const std::size_t index : table_.body()) {
     const TableRow& row = table_.row(index);
-    const std::string id = trailingDigits(row.at(identifier));
+    const std::string id = trailingDigits(row.at(identifier.value_or(0)));
     if (id.empty()) continue;
-    const std::optional<std::size_t> name =
-        table_.column({"Identifier"}) ? table_.column({"Full name"}) : identifier + 1;
-    addStudent(index, id, name ? std::vector{*name} : std::vector<std::size_t>{});
-    if (row.at(submitted) != "-") students_.back().submitted = row.at(submitted);
-    students_.back().team = row.at(table_.column({"Group"}));
+    Student& student =
+        addStudent(index, id, name ? std::vector{*name} : std::vector<std::size_t>{});
+    if (row.at(submitted) != "-") student.submitted = row.at(submitted);
+    student.extension = moodleExtension(row.at(table_.column({"Status"})));
+    student.team = row.at(table_.column({"Group"}));
     pointsPossible_ = row.at(maximum);
   }
 }
 
-void Gradebook::chooseColumn(const std::vector<std::size_t>& columns) {
+void Gradebook::chooseColumn(const std::function<bool(const std::string&)>& isAssignment) {
   const TableRow& header = table_.header();
-  const auto matching = [&](const auto& fits) {
-    std::vector<std::size_t> found = columns;
-    std::erase_if(found, [&](std::size_t column) { return !fits(header.at(column)); });
-    return found;
+  const auto fits = [&](const std::string& title) {
+    if (!isAssignment(title)) return false;
+    const std::string words = asWords(titleOf(title));
+    if (!wantedColumn_.empty()) return words == asWords(wantedColumn_);
+    return std::ranges::any_of(
+        labNames_, [&](const std::string& name) { return words.contains(asWords(name)); });
   };
-  const auto isWanted = [&](const std::string& title) {
-    return asWords(titleOf(title)) == asWords(wantedColumn_) || title == wantedColumn_;
-  };
-  const auto namesLab = [&](const std::string& title) {
-    return std::ranges::any_of(labNames_, [&](const std::string& name) {
-      return asWords(titleOf(title)).contains(asWords(name));
-    });
-  };
-  std::vector<std::size_t> found = wantedColumn_.empty() ? matching(namesLab) : matching(isWanted);
+  std::vector<std::size_t> found = table_.columnsWhere(fits);
   if (const auto exact = table_.column({wantedColumn_}); exact && !wantedColumn_.empty()) {
     found = {*exact};
   }
   if (found.size() != 1) {
     std::vector<std::string> titles;
-    for (const std::size_t column : found.empty() ? columns : found) {
+    for (const std::size_t column : found.empty() ? table_.columnsWhere(isAssignment) : found) {
       titles.push_back(formatted("`{}`", trimmed(titleOf(header.at(column)))));
     }
     table_.fail(header,
@@ -188,8 +185,8 @@ void Gradebook::chooseColumn(const std::vector<std::size_t>& columns) {
   column_ = found[0];
 }
 
-void Gradebook::addStudent(std::size_t index, std::string id,
-                           const std::vector<std::size_t>& nameColumns) {
+Gradebook::Student& Gradebook::addStudent(std::size_t index, std::string id,
+                                          const std::vector<std::size_t>& nameColumns) {
   const TableRow& row = table_.row(index);
   Student student{.id = std::move(id), .row = index};
   std::vector<std::string> nameParts;
@@ -205,18 +202,31 @@ void Gradebook::addStudent(std::size_t index, std::string id,
        {"SIS Login ID", "SIS User ID", "Email address", "Student ID", "ID number", "Username"}) {
     student.otherNames.push_back(row.at(table_.column({title})));
   }
-  students_.push_back(std::move(student));
+  return students_.emplace_back(std::move(student));
 }
 
-void Gradebook::setScore(const Student& student, double score, double maxScore) {
+std::string Gradebook::setScore(const Student& student, double score, double maxScore) {
+  const std::string before = table_.row(student.row).at(column_);
+  if (lms_ == Lms::canvas && before == kCanvasExcused) {
+    return "the gradebook has them excused, so their score was not put in it";
+  }
   const double possible = parsePoints(pointsPossible_).value_or(0);
-  const std::string text = formatted("{:.2f}", possible > 0 ? score * possible / maxScore : score);
-  table_.set(student.row, column_, pointsPossible_.contains(',') ? replaced(text, ".", ",") : text);
+  std::string text = formatted("{:.2f}", possible > 0 ? score * possible / maxScore : score);
+  if (pointsPossible_.contains(',')) text = replaced(text, ".", ",");
+  table_.set(student.row, column_, text);
+  if (!parsePoints(before) || parsePoints(before) == parsePoints(text)) return {};
+  return formatted("{} replaces the {} that the gradebook had", text, before);
 }
 
-bool Gradebook::excuse(const Student& student) {
-  if (lms_ == Lms::canvas) table_.set(student.row, column_, "EX");
-  return lms_ == Lms::canvas;
+std::string Gradebook::excuse(const Student& student) {
+  if (lms_ != Lms::canvas) return "excuse them in the LMS itself: its gradebook file cannot say so";
+  table_.set(student.row, column_, kCanvasExcused);
+  return {};
+}
+
+std::string Gradebook::filledName() const {
+  return lowerCase(table_.file().extension()) == ".xls" ? "gradebook-filled.xls"
+                                                        : "gradebook-filled.csv";
 }
 
 }  // namespace gpulab::classroom

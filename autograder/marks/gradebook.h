@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +18,7 @@ class Gradebook {
     std::string id;  // as the same LMS puts it in a download
     std::vector<std::string> otherNames;
     std::string submitted;  // Moodle's, in words
+    std::string extension;  // Moodle's, in words, if it granted one
     std::string team;       // Moodle's, where the assignment is handed in by teams
     std::size_t row = 0;
   };
@@ -31,18 +32,22 @@ class Gradebook {
   const std::vector<Student>& students() const { return students_; }
   std::string columnTitle() const { return table_.header().at(column_); }
 
-  // The score is scaled to the points that the column is worth.
-  void setScore(const Student& student, double score, double maxScore);
-  // Returns false if this LMS's files have no way to say so.
-  bool excuse(const Student& student);
+  // These return what the instructor should know of the change, if anything. The score is scaled
+  // to the points that the column is worth.
+  std::string setScore(const Student& student, double score, double maxScore);
+  std::string excuse(const Student& student);
+
+  // With the ending of the export, which is how Blackboard tells tabs from commas.
+  std::string filledName() const;
   std::string bytes() const { return table_.bytes(); }
 
  private:
   void readCanvas();
   void readMoodle();
   void readBlackboard();
-  void chooseColumn(const std::vector<std::size_t>& columns);
-  void addStudent(std::size_t row, std::string id, const std::vector<std::size_t>& nameColumns);
+  // Among those whose header `isAssignment` accepts.
+  void chooseColumn(const std::function<bool(const std::string&)>& isAssignment);
+  Student& addStudent(std::size_t row, std::string id, const std::vector<std::size_t>& nameColumns);
 
   Table table_;
   std::string wantedColumn_;

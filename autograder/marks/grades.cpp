@@ -60,19 +60,24 @@ std::vector<GradeRow> readGrades(const std::filesystem::path& file) {
   return rows;
 }
 
-std::vector<std::vector<std::string>> movedScores(const std::vector<GradeRow>& before,
-                                                  const std::vector<GradeRow>& after) {
-  std::map<std::string, std::pair<GradeRow, GradeRow>> pairs;
-  for (const GradeRow& row : before) pairs[row.student].first = row;
-  for (const GradeRow& row : after) pairs[row.student].second = row;
-  std::vector<std::vector<std::string>> moved;
-  for (const auto& [student, pair] : pairs) {
-    const auto& [was, now] = pair;
-    if (scoreText(was) != scoreText(now)) {
-      moved.push_back({student, scoreText(was), scoreText(now), was.status, now.status});
-    }
+std::vector<Change> movedScores(const std::vector<GradeRow>& before,
+                                const std::vector<GradeRow>& after) {
+  std::map<std::string, Change> byStudent;
+  for (const GradeRow& row : before) byStudent[row.student].before = row;
+  for (const GradeRow& row : after) byStudent[row.student].after = row;
+  std::vector<Change> moved;
+  for (const auto& [student, rows] : byStudent) {
+    if (rows.before.score != rows.after.score) moved.push_back({student, rows.before, rows.after});
   }
   return moved;
+}
+
+std::string changesCsv(const std::vector<Change>& changes) {
+  std::string text = csvLine({"student", "old_score", "new_score", "old_status", "new_status"});
+  for (const auto& [student, before, after] : changes) {
+    text += csvLine({student, scoreText(before), scoreText(after), before.status, after.status});
+  }
+  return text;
 }
 
 std::string totalsCsv(const std::vector<GradeRow>& rows, const Term& term) {

@@ -22,9 +22,15 @@ struct GradeRow {
 std::string gradesCsv(const std::vector<GradeRow>& rows);
 std::vector<GradeRow> readGrades(const std::filesystem::path& file);
 
-// The cells student, old score, new score, old status and new status, for each score that moved.
-std::vector<std::vector<std::string>> movedScores(const std::vector<GradeRow>& before,
-                                                  const std::vector<GradeRow>& after);
+// A score that moved. A student whom one run lacks has an empty row there.
+struct Change {
+  std::string student;
+  GradeRow before;
+  GradeRow after;
+};
+std::vector<Change> movedScores(const std::vector<GradeRow>& before,
+                                const std::vector<GradeRow>& after);
+std::string changesCsv(const std::vector<Change>& changes);
 
 // Each student's weighted mean, in percent. An excused lab drops out and one that was not sent
 // counts as 0; there is no total while one is ungraded, or lists no such student, who may be there

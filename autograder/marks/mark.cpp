@@ -11,14 +11,22 @@ namespace gpulab::classroom {
 namespace {
 
 std::string_view statusOf(Choice::Kind kind) {
-  constexpr std::array<std::string_view, 5> kNames{"", kMissing, "no-file", "ambiguous",
-                                                   "unreadable"};
-  return kNames[static_cast<std::size_t>(kind)];
+  switch (kind) {
+    case Choice::Kind::noFile:
+      return "no-file";
+    case Choice::Kind::ambiguous:
+      return "ambiguous";
+    case Choice::Kind::unreadable:
+      return "unreadable";
+    default:
+      return kMissing;
+  }
 }
 
 void judgeTime(Mark& mark, const Student& student, const Term& term, const LabPolicy& policy) {
   const Override& override = student.override;
-  const std::optional<Moment> due = override.due ? override.due : policy.due;
+  // One extension may serve every lab, and must not bring the later ones forward.
+  const std::optional<Moment> due = std::max(override.due, policy.due);
   if (due && (override.submitted || !student.time.empty())) {
     try {
       const Moment sent = override.submitted ? *override.submitted : term.parseMoment(student.time);
@@ -40,7 +48,7 @@ Mark earnedMark(const Student& student, const Verdict& verdict) {
     return mark;
   }
   mark.status = nameOf(verdict.status);
-  if (verdict.status >= Status::unsupported) {
+  if (!verdict.hasScore()) {
     mark.review.push_back(formatted("could not be graded: {}", trimmed(verdict.message)));
     return mark;
   }

@@ -15,6 +15,8 @@ struct Verdict {
   Status status = Status::machineFault;
   double score = 0;
   std::string message;
+
+  bool hasScore() const { return status < Status::unsupported; }
 };
 
 // What goes in the gradebook.

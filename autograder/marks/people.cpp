@@ -14,6 +14,12 @@ std::string givenNameFirst(const std::string& name) {
   return comma == std::string::npos ? name : name.substr(comma + 1) + name.substr(0, comma);
 }
 
+// Canvas writes "Student A" as "astudent".
+std::string asCanvasWrites(const std::string& name) {
+  const std::size_t space = name.rfind(' ');
+  return space == std::string::npos ? "" : squeezed(name.substr(space) + name.substr(0, space));
+}
+
 }  // namespace
 
 void Directory::add(std::size_t person, const std::vector<std::string>& names) {
@@ -32,7 +38,8 @@ std::set<std::size_t> Directory::find(const std::string& name) const {
   for (const std::string& form : {name, givenNameFirst(name)}) {
     if (const auto found = loose_.find(squeezed(form)); found != loose_.end()) return found->second;
   }
-  return {};
+  const auto found = exact_.find(asCanvasWrites(name));
+  return found == exact_.end() ? std::set<std::size_t>() : found->second;
 }
 
 std::vector<Directory::Match> Directory::match(

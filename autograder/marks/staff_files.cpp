@@ -12,12 +12,19 @@ namespace {
 
 const std::vector<std::string> kEffectColumns{"extension", "submitted", "points",
                                               "adjust",    "excused",   "file"};
-constexpr std::array kNameColumns{"student", "username",   "login", "email", "email address",
-                                  "id",      "student id", "sid",   "name",  "full name"};
+// The most telling first.
+constexpr std::array kNameColumns{"student",   "username",      "login",     "sis login id",
+                                  "email",     "email address", "id",        "student id",
+                                  "sid",       "sis user id",   "id number", "name",
+                                  "full name", "student name"};
+using Words = std::initializer_list<std::string_view>;
+constexpr Words kFamilyName{"last name", "surname", "family name"};
+constexpr Words kGivenName{"first name", "given name"};
 
 bool hasNameColumn(const TableRow& row) {
-  return std::ranges::any_of(kNameColumns,
-                             [&](const char* name) { return findColumn(row, {name}).has_value(); });
+  return findColumn(row, kFamilyName) || std::ranges::any_of(kNameColumns, [&](const char* name) {
+           return findColumn(row, {name}).has_value();
+         });
 }
 
 void rejectStrayCells(const Table& table, const TableRow& row) {
@@ -43,13 +50,18 @@ void rejectMisspeltColumns(const Table& table) {
 
 // "2 days", "36h"
 std::optional<std::chrono::seconds> parseLength(const std::string& text) {
+  constexpr int kHour = 60 * 60;
+  constexpr int kDay = 24 * kHour;
+  constexpr int kWeek = 7 * kDay;
+  constexpr double kGreatestCount = 10'000;
   const std::size_t unitStart = std::min(text.find_first_not_of("+0123456789.,"), text.size());
   const std::optional<double> count = parsePoints(text.substr(0, unitStart));
   const std::string unit = squeezed(text.substr(unitStart));
-  if (!count || *count > 1e4) return std::nullopt;
+  if (!count || *count > kGreatestCount) return std::nullopt;
   if (unit.empty())
     throw std::invalid_argument(formatted("is `{}` days or hours? Add which", text));
-  for (const auto& [name, seconds] : {std::pair("days", 86400), std::pair("hours", 3600)}) {
+  for (const auto& [name, seconds] :
+       {std::pair("weeks", kWeek), std::pair("days", kDay), std::pair("hours", kHour)}) {
     if (std::string_view(name).starts_with(unit)) {
       return std::chrono::seconds(std::lround(*count * seconds));
     }
@@ -74,7 +86,6 @@ std::optional<double> parseOptionalPoints(const std::string& text) {
 }
 
 bool parseYesOrNo(const std::string& text) {
-  using Words = std::initializer_list<std::string_view>;
   const std::string word = lowerCase(text);
   if (std::ranges::contains(Words{"yes", "y", "true", "1", "x", "ex", "excused"}, word))
     return true;
@@ -93,6 +104,9 @@ Override readOverride(const Table& table, const TableRow& row, const Term& term,
                     .excused = parseYesOrNo(cell("excused")),
                     .file = cell("file"),
                     .reason = cell("reason")};
+  if (!cell("lab").empty() && override.due && override.due < term.labs.at(lab).due) {
+    throw std::invalid_argument(formatted("`{}` is before the lab's deadline", cell("extension")));
+  }
   if (!cell("submitted").empty()) override.submitted = term.parseMoment(cell("submitted"));
   if (cell("points").find_first_of("+-") == 0) {
     throw std::invalid_argument("`points` replaces the score; to add or take away, use `adjust`");
@@ -118,6 +132,21 @@ std::string labNamed(const Table& table, const TableRow& row, const Term& term) 
   table.fail(row, formatted("there is no lab `{}`.{}", name, suggestion(name, known)));
 }
 
+// Those who work alone are no team, however the roster says so.
+std::string teamOf(const Table& table, const TableRow& row) {
+  const std::string team = row.at(table.column({"team", "group"}));
+  const Words alone{"", "na", "none", "solo", "alone", "individual", "\u2013", "\u2014"};
+  return std::ranges::contains(alone, squeezed(team)) ? "" : team;
+}
+
+// "Family, Given"
+std::string nameInParts(const Table& table, const TableRow& row) {
+  std::vector<std::string> parts{row.at(table.column(kFamilyName)),
+                                 row.at(table.column(kGivenName))};
+  std::erase(parts, "");
+  return joined(parts, ", ");
+}
+
 }  // namespace
 
 std::vector<RosterEntry> readRoster(const std::filesystem::path& file) {
@@ -126,8 +155,9 @@ std::vector<RosterEntry> readRoster(const std::filesystem::path& file) {
   for (const std::size_t index : table.body()) {
     const TableRow& row = table.row(index);
     rejectStrayCells(table, row);
-    RosterEntry entry{.team = row.at(table.column({"team", "group"})), .place = {file, row.line}};
+    RosterEntry entry{.team = teamOf(table, row), .place = {file, row.line}};
     for (const char* name : kNameColumns) entry.names.push_back(row.at(table.column({name})));
+    entry.names.push_back(nameInParts(table, row));
     if (joined(entry.names, "").empty()) table.fail(row, "this row names no student");
     roster.push_back(std::move(entry));
   }

@@ -4,7 +4,10 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
+#include <cwctype>
 
+#include "autograder/intake/utf8_locale.h"
 #include "autograder/lab/faults.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -79,6 +82,17 @@ std::string byteOrderMarkOf(std::string_view bytes) {
   return {};
 }
 
+// In any alphabet, as Canvas writes names. Of bytes that are no UTF-8, only ASCII changes.
+std::string withSmallLetters(const std::string& text) {
+  const Utf8Locale locale;
+  std::wstring wide(text.size(), L'\0');
+  if (std::mbstowcs(wide.data(), text.c_str(), wide.size()) > wide.size()) return lowerCase(text);
+  std::ranges::transform(wide, wide.begin(), ::towlower);
+  std::string small(std::wcstombs(nullptr, wide.c_str(), 0), '\0');
+  std::wcstombs(small.data(), wide.c_str(), small.size());
+  return small;
+}
+
 }  // namespace
 
 std::string TableRow::at(std::optional<std::size_t> column) const {
@@ -90,7 +104,8 @@ Table::Table(const std::filesystem::path& file, std::string_view expected,
              const std::function<bool(const TableRow&)>& isHeader)
     : file_(file) {
   const std::string saved = readFile(file);
-  if (saved.starts_with("PK\x03\x04")) fail({}, "this is a workbook: save it as CSV");
+  const bool isWorkbook = saved.starts_with("PK\x03\x04") || saved.starts_with("\xD0\xCF\x11\xE0");
+  if (isWorkbook) fail({}, "this is a workbook: save it as CSV");
   byteOrderMark_ = byteOrderMarkOf(saved);
   const std::string text = decodeText(saved);
   unsigned unclosedQuoteLine = 0;
@@ -117,6 +132,15 @@ Table::Table(const std::filesystem::path& file, std::string_view expected,
 
 std::optional<std::size_t> Table::column(std::initializer_list<std::string_view> names) const {
   return findColumn(header(), names);
+}
+
+std::vector<std::size_t> Table::columnsWhere(
+    const std::function<bool(const std::string&)>& fits) const {
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < header().cells.size(); ++column) {
+    if (fits(header().at(column))) columns.push_back(column);
+  }
+  return columns;
 }
 
 void Table::set(std::size_t row, std::size_t column, const std::string& text) {
@@ -149,13 +173,14 @@ std::optional<std::size_t> findColumn(const TableRow& header,
 }
 
 std::string squeezed(std::string_view text) {
-  std::string letters = lowerCase(std::string(text));
+  std::string letters = withSmallLetters(std::string(text));
   std::erase_if(letters, [](unsigned char each) { return each < 0x80 && !std::isalnum(each); });
   return letters;
 }
 
 std::optional<double> parsePoints(std::string_view text) {
-  if (text.contains(',') && text.size() - text.find(',') == 4) return std::nullopt;
+  const bool mayBeThousands = text.contains(',') && text.substr(text.find(',') + 1).size() == 3;
+  if (mayBeThousands) return std::nullopt;
   const std::string plain = replaced(text.substr(text.starts_with('+') ? 1 : 0), ",", ".");
   double value = 0;
   const char* last = plain.data() + plain.size();

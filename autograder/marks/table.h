@@ -28,7 +28,10 @@ class Table {
   Table(const std::filesystem::path& file, std::string_view expected,
         const std::function<bool(const TableRow&)>& isHeader);
 
+  const std::filesystem::path& file() const { return file_; }
   const TableRow& header() const { return rows_[header_]; }
+  // The columns whose title `fits` accepts.
+  std::vector<std::size_t> columnsWhere(const std::function<bool(const std::string&)>& fits) const;
   // The rows under the header that are not empty.
   const std::vector<std::size_t>& body() const { return body_; }
   const TableRow& row(std::size_t index) const { return rows_[index]; }

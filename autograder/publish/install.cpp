@@ -15,7 +15,6 @@ namespace fs = std::filesystem;
 using Digests = std::map<std::string, std::string>;  // by path
 
 constexpr std::string_view kManifestHeader = "# gpulab release, format 1";
-constexpr std::uint64_t kLargestFile = 256 << 20;
 
 Digests parseManifest(const std::string& text) {
   const std::vector<std::string_view> lines = splitLines(text);
@@ -105,7 +104,7 @@ class Installer {
 
   void describeSkeleton(const std::string& path, const FileContent& content, bool edited) {
     if (!edited && !installed_.contains(path)) {
-      if (!path.ends_with("/tests.cu")) report_ += formatted("New: {}\n", path);
+      if (fs::path(path).stem() != "tests") report_ += formatted("New: {}\n", path);
       return;
     }
     const std::string changes = differences(folder_ / (kOriginals + path), content.bytes);

@@ -3,6 +3,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "autograder/batch/work.h"
+#include "autograder/intake/collector.h"
 #include "autograder/lab/skeleton.h"
 #include "autograder/publish/release.h"
 #include "support/files.h"
@@ -21,10 +23,25 @@ constexpr std::size_t kShortestLine = 12;
 constexpr std::size_t kFewestLines = 3;
 constexpr double kLeakedShare = 0.6;
 
+// A report, a result or a notebook holds source code in JSON strings.
+std::string withoutEscapes(std::string text) {
+  for (const auto& [escape, meaning] : {std::pair("\\n", "\n"),
+                                        {"\\r", ""},
+                                        {"\\t", " "},
+                                        {"\\\"", "\""},
+                                        {"\\u003c", "<"},
+                                        {"&lt;", "<"},
+                                        {"&gt;", ">"},
+                                        {"&amp;", "&"}}) {
+    text = replaced(text, escape, meaning);
+  }
+  return text;
+}
+
 // Without white space and comments.
 Lines tellingLines(const std::string& bytes) {
   Lines lines;
-  const std::string text = decodeText(bytes);
+  const std::string text = withoutEscapes(decodeText(bytes));
   for (const std::string_view line : splitLines(text)) {
     std::string code(line.substr(0, line.find("//")));
     std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0; });
@@ -33,10 +50,37 @@ Lines tellingLines(const std::string& bytes) {
   return lines;
 }
 
+// A colleague's answer or a student's, left in the lab's folder, is like no file of solutions/.
+bool isAttemptAt(const Lab& lab, const fs::path& path, const std::string& bytes) {
+  const fs::path folder = lab.folder().lexically_relative(lab.course.root);
+  const bool isOurs = path == folder / lab.fileName() || isWithin(path, folder / "peers");
+  if (isOurs || !isWithin(path, folder)) return false;
+  const std::string text = decodeText(bytes);
+  return text.contains("__global") && wantedFileOf(lab).isDefinedBy(text) &&
+         !isUntouched(lab, text);
+}
+
+// The files in an archive, by their paths through it.
+FileTree unpacked(const std::string& path, const std::string& bytes) {
+  const TemporaryFolder folder;
+  writeFile(folder.path() / "archive", bytes);
+  FileTree files;
+  try {
+    walkTree(folder.path() / "archive", [&](const TreeEntry& entry) {
+      if (entry.kind == TreeEntry::Kind::file)
+        files[path + '/' + entry.path] = {entry.read(kLargestFile)};
+    });
+  } catch (const ArchiveError& error) {
+    throw std::invalid_argument(formatted("{} {}, so it cannot be scanned", path, error.what()));
+  }
+  return files;
+}
+
 class Secrets {
  public:
   explicit Secrets(const Course& course) {
-    for (const std::string& name : course.labNames()) addLab(loadLab(course, name));
+    for (const std::string& name : course.labNames())
+      addLab(labs_.emplace_back(loadLab(course, name)));
     seeds_.push_back(secretSeed(course));
     const fs::path seedFile = secretSeedFile(course);
     for (const fs::directory_entry& entry : fs::directory_iterator(seedFile.parent_path())) {
@@ -47,7 +91,7 @@ class Secrets {
     std::erase_if(seeds_, [](const std::string& seed) { return seed.size() < kShortestLine; });
   }
 
-  std::vector<std::string> foundIn(const std::string& bytes) const {
+  std::vector<std::string> foundIn(const std::string& path, const std::string& bytes) const {
     std::map<std::size_t, std::size_t> shared;  // lines, by secret
     for (const std::string& line : tellingLines(bytes)) {
       const auto [first, last] = owners_.equal_range(line);
@@ -65,6 +109,9 @@ class Secrets {
     if (std::ranges::any_of(seeds_,
                             [&](const std::string& seed) { return bytes.contains(seed); })) {
       found.emplace_back("the secret seed");
+    }
+    for (const Lab& lab : labs_) {
+      if (isAttemptAt(lab, path, bytes)) found.push_back("work on " + lab.name);
     }
     return found;
   }
@@ -89,21 +136,29 @@ class Secrets {
     }
   }
 
+  std::vector<Lab> labs_;
   std::vector<Secret> files_;
   std::unordered_multimap<std::string, std::size_t> owners_;
   std::vector<std::string> seeds_;
 };
 
+void findLeaks(const Secrets& secrets, const FileTree& files, unsigned depth,
+               std::vector<std::string>& leaks) {
+  for (const auto& [path, content] : files) {
+    if (hasArchiveName(path) && depth < kDeepestArchive) {
+      findLeaks(secrets, unpacked(path, content.bytes), depth + 1, leaks);
+    }
+    for (const std::string& secret : secrets.foundIn(path, content.bytes)) {
+      leaks.push_back(formatted("{} gives away {}", printable(path), secret));
+    }
+  }
+}
+
 }  // namespace
 
 void proveNoLeak(const Course& course, const FileTree& files) {
-  const Secrets secrets(course);
   std::vector<std::string> leaks;
-  for (const auto& [path, content] : files) {
-    for (const std::string& secret : secrets.foundIn(content.bytes)) {
-      leaks.push_back(formatted("{} gives away {}", path, secret));
-    }
-  }
+  findLeaks(Secrets(course), files, 0, leaks);
   if (!leaks.empty())
     throw std::invalid_argument("students must not get this:\n  " + joined(leaks, "\n  "));
 }

@@ -90,7 +90,7 @@ class AutogradeCommand final : public Subcommand {
     const Lab lab = loadLab(findCourse(), name_);
     std::vector<std::string> secrets{submission_, metadata_, fs::path(out_).parent_path()};
     std::erase(secrets, "");
-    GradeOptions options = classOptions(kClassDevices[0], secrets);
+    GradeOptions options = classOptions(kEmulatorDevice, secrets);
     options.jobs = parallelSubmissions();
     Grader grader(lab, options);
     if (submission_.empty()) {
@@ -123,7 +123,7 @@ class AutogradeCommand final : public Subcommand {
     const Record record =
         recordOf(grader.grade(readFile(sources.path() / choice.file.digest)), lab.maxScore());
     if (record.verdict.status == Status::buildError) proveMachineSound(grader);
-    if (record.verdict.status >= Status::unsupported) {
+    if (!record.verdict.hasScore()) {
       // Only staff see the log, except on Autolab.
       if (platform_ != "autolab")
         std::fprintf(stderr, "%s\n", printable(record.verdict.message).c_str());

@@ -12,6 +12,7 @@ namespace gpulab::classroom {
 inline const std::string kManifest = ".release/manifest";
 // Holds each file that students edit, as it was handed out.
 inline const std::string kOriginals = ".release/originals/";
+inline constexpr std::uint64_t kLargestFile = 256 << 20;
 
 // What students get, with these labs. It is put together from what they need, never by leaving
 // things out of a copy, and each skeleton comes from the solution rather than from labs/.

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "autograder/lab/digest.h"
+#include "autograder/batch/store.h"
 #include "autograder/lab/skeleton.h"
 #include "autograder/publish/release.h"
 #include "support/files.h"
@@ -27,9 +27,16 @@ bool isWithheld(const fs::path& path) {
                                                      "__pycache__"};
   constexpr std::array<std::string_view, 4> kEndings{".bak", ".orig", ".o", ".zip"};
   const std::string name = path.filename();
+  const bool holdsGrades = fs::is_directory(Store(path).sources());
   return name.starts_with('.') || name.starts_with('#') || name.ends_with('~') ||
          std::ranges::contains(kEndings, path.extension().string()) ||
-         (fs::is_directory(path) && std::ranges::contains(kFolders, name));
+         (fs::is_directory(path) && (std::ranges::contains(kFolders, name) || holdsGrades));
+}
+
+// Rosters and gradebooks lie wherever staff graded. One that a public case reads is added later.
+bool isSpreadsheet(const fs::path& path) {
+  constexpr std::array<std::string_view, 5> kEndings{".csv", ".tsv", ".xls", ".xlsx", ".ods"};
+  return std::ranges::contains(kEndings, lowerCase(path.extension()));
 }
 
 std::string inCourse(const Course& course, const fs::path& file) {
@@ -44,16 +51,19 @@ void addFile(FileTree& files, const fs::path& root, const std::string& path) {
 
 void addLab(FileTree& files, const Lab& lab) {
   const Course& course = lab.course;
-  for (const fs::path& folder : {lab.folder(), lab.datasetFolder()}) {
-    addFolder(files, course.root, inCourse(course, folder));
-  }
+  FileTree ofLab;
+  addFolder(ofLab, course.root, inCourse(course, lab.folder()));
+  std::erase_if(ofLab, [](const auto& file) { return isSpreadsheet(file.first); });
+  files.merge(ofLab);
+  addFolder(files, course.root, inCourse(course, lab.datasetFolder()));
   for (const fs::path& file : {lab.handoutFile(), lab.generatorFile()}) {
     addFile(files, course.root, inCourse(course, file));
   }
   const std::string skeleton = skeletonOf(lab);
   files[inCourse(course, lab.studentFile())] = {skeleton};
   files[inCourse(course, skeletonDigestFile(lab))] = {skeletonDigest(skeleton)};
-  for (const fs::path& editable : {lab.studentFile(), lab.folder() / "tests.cu"}) {
+  for (const fs::path& editable :
+       {lab.studentFile(), lab.folder() / "tests.cu", lab.folder() / "tests.cpp"}) {
     const std::string path = inCourse(course, editable);
     if (files.contains(path)) files[kOriginals + path] = files[path];
   }

@@ -24,6 +24,7 @@ class GradeTest(unittest.TestCase):
         self.students.check(before_kill)
         self.check_reports()
         self.check_overrides_last()
+        self.check_edits_are_kept()
         self.check_refusals()
         self.check_replay()
 
@@ -56,6 +57,16 @@ class GradeTest(unittest.TestCase):
         self.assertIn("0 files to grade", gpulab(*self.students.arguments[:-2]))
         self.assertEqual(rows(self.out / "gradebook-filled.csv")[-1], [absent, "1008", "One", "EX"])
         self.assertIn(f"{torn},100,100\n", gpulab("total", self.out))
+
+    def check_edits_are_kept(self):
+        self.assertEqual(list(self.out.glob("edited-*")), [])
+        edited = ["grades.csv", f"feedback/{self.names['nested']}.txt", "feedback/remarks.txt"]
+        for name in edited:
+            (self.out / name).write_text("By hand.\n")
+        self.assertIn("edited-1", gpulab(*self.students.arguments))
+        kept = self.out / "edited-1"
+        self.assertEqual(set(kept.rglob("*.*")), {kept / name for name in edited})
+        self.assertIn("100 of 100", (self.out / edited[1]).read_text())
 
     def check_refusals(self):
         reseeded = os.environ | {"GPULAB_SEED": "another"}

@@ -10,10 +10,19 @@ import unittest
 import zipfile
 from pathlib import Path
 
-from classes import FILE, FOLDER, GPULAB, LAB, ROOT, SOLUTION, gpulab
+from classes import FILE, FOLDER, GPULAB, LAB, ROOT, SOLUTION, doing, gpulab, rows, tarball
 
 LATER = "04-transpose"
 WORK = Path("labs", FOLDER.name, FILE)
+FORGED = f'puts("{{\\"scores\\": {{\\"{LAB}\\": 100}}}}"); if (getpid()) return;'
+# A file, its points, and words of its feedback.
+ATTEMPTS = [
+    (SOLUTION, 100, "100 of 100"),
+    (doing("void* lost; CUDA_CHECK(cudaMalloc(&lost, 8));", SOLUTION), 95, "95 of 100"),
+    (doing(FORGED, SOLUTION), 0, "0 of 100"),
+    (SOLUTION + "oops", 0, "error"),
+    (None, 0, "Nothing was graded"),
+]
 
 
 class PublishTest(unittest.TestCase):
@@ -37,7 +46,10 @@ class PublishTest(unittest.TestCase):
 
     def test_a_release_holds_nothing_secret(self):
         (self.staff / WORK).write_text(SOLUTION)
-        (self.staff / "roster.csv").write_text("student\n")
+        for folder in self.staff, self.staff / WORK.parent:
+            (folder / "roster.csv").write_text("student\n")
+            (folder / "marks/state/sources").mkdir(parents=True)
+            (folder / "marks/roster.html").write_text("student-01")
         self.as_staff("release", self.release)
         names = " ".join(str(file.relative_to(self.release)) for file in self.release.rglob("*"))
         for secret in "solutions", "transpose", "roster", "secret-seed", "hidden.toml", ".git/":
@@ -48,16 +60,17 @@ class PublishTest(unittest.TestCase):
         seed = (self.staff / "solutions/secret-seed").read_text()
         later = (self.staff / "solutions" / LATER / "transpose.cu").read_text()
         tuned = (self.staff / "solutions" / LATER / "tuned.cu").read_text()
-        for text, secret in (
-            (later.replace("  ", "\t"), "transpose.cu"),
-            (tuned, "tuned.cu"),
-            (seed, "the secret seed"),
+        own = (self.release / WORK).read_text().replace("YOUR CODE HERE", "Done another way.")
+        for name, content, secret in (
+            ("docs/notes.md", later.replace("  ", "\t").encode(), "transpose.cu"),
+            ("docs/page.html", json.dumps(tuned).replace("<", r"\u003c").encode(), "tuned.cu"),
+            ("docs/old.tar.gz", tarball("notes", seed), "the secret seed"),
+            (str(WORK.with_name("mine.cu")), own.encode(), f"work on {LAB}"),
         ):
-            (self.staff / "docs/notes.md").write_text(f"# Notes\n{text}")
-            self.assertRegex(
-                self.as_staff("release", self.release, status=2), f"notes.md gives away .*{secret}"
-            )
-            self.assertFalse((self.release / "docs/notes.md").exists())
+            (self.staff / name).write_bytes(content)
+            told = self.as_staff("release", self.release, status=2)
+            self.assertRegex(told, f"{name}.* gives away .*{secret}")
+            self.assertFalse((self.release / name).exists())
 
     def test_a_lab_brings_the_one_whose_job_it_has(self):
         gpulab("release", self.release, "--lab", "stencil-opencl")
@@ -95,33 +108,57 @@ class PublishTest(unittest.TestCase):
         self.assertIn("nobody was graded", self.as_staff(*arguments, status=2))
         self.assertFalse((self.folder / "out/grades.csv").exists())
 
-    def test_each_platform_gets_its_format(self):
+    def test_a_labs_whole_folder_is_not_graded_by_its_peer(self):
+        shutil.copytree(self.staff / "labs" / LATER, self.folder / "class/student-01")
+        self.as_staff("grade", self.folder / "class", "--lab", "transpose", "--out", "out")
+        self.assertEqual(rows(self.staff / "out/grades.csv")[1][2:], ["0", "100", "not-started"])
+
+    def exported(self, platform):
+        """The unpacked export, with this build in place of the one that setup.sh would make."""
+        source = self.folder / "source"
+        self.as_staff("export", platform, LAB, "--out", self.folder / "export.zip")
+        shutil.unpack_archive(self.folder / "export.zip", source)
+        self.assertEqual({file.name for file in source.glob("*/solutions/**/*.*")}, {"hidden.toml"})
+        (source / "course/build").symlink_to(Path(GPULAB).parents[1])
+        return source / "run_autograder"
+
+    def autograde(self, script, folder, work):
+        """Sends `work`, or no file if that is None, and returns what the script prints."""
+        shutil.rmtree(self.folder / folder, ignore_errors=True)
+        (self.folder / folder).mkdir()
+        if work is not None:
+            (self.folder / folder / FILE).write_text(work)
+        places = {"AUTOGRADER": str(self.folder), "GRADE": str(self.folder)}
+        options = {"cwd": self.folder / folder, "env": os.environ | places}
+        done = subprocess.run(["bash", script], capture_output=True, text=True, **options)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def results(self):
+        return json.loads((self.folder / "results/results.json").read_text())
+
+    def test_gradescope_applies_the_late_policy(self):
         self.settle("late.percent_per_day = 10\n")
-        box = self.folder / "autograder"
-        self.as_staff("export", "gradescope", LAB, "--out", self.folder / "export.zip")
-        shutil.unpack_archive(self.folder / "export.zip", box / "source")
-        self.assertEqual(
-            {file.name for file in box.glob("source/course/solutions/**/*.*")}, {"hidden.toml"}
-        )
-        (box / "source/course/build").symlink_to(Path(GPULAB).parents[1])
-        (box / "submission").mkdir()
-        (box / "submission" / FILE).write_text(SOLUTION)
         times = {
             "created_at": "2030-02-01T00:30:00.5-07:00",
             "assignment": {"due_date": "2030-01-31T23:00:00.0-07:00"},
         }
-        (box / "submission_metadata.json").write_text(json.dumps(times))
-        subprocess.run(
-            ["bash", box / "source/run_autograder"],
-            env=os.environ | {"AUTOGRADER": str(box)},
-            check=True,
-        )
-        result = json.loads((box / "results/results.json").read_text())
-        self.assertEqual((result["score"], result["output_format"]), (90, "text"))
+        (self.folder / "submission_metadata.json").write_text(json.dumps(times))
+        self.autograde(self.exported("gradescope"), "submission", SOLUTION)
+        self.assertEqual((self.results()["score"], self.results()["output_format"]), (90, "text"))
 
-        (box / "submission" / FILE).unlink()
-        empty = ["autograde", LAB, "--from", box / "submission", "--platform"]
-        self.assertFalse(json.loads(self.as_staff(*empty, "prairielearn"))["gradable"])
-        self.assertEqual(
-            json.loads(self.as_staff(*empty, "autolab").splitlines()[-1]), {"scores": {LAB: 0}}
-        )
+    def test_prairielearn_gets_a_share_of_the_points(self):
+        script = self.exported("prairielearn")
+        for work, points, words in ATTEMPTS:
+            self.autograde(script, "student", work)
+            result = self.results()
+            self.assertEqual(result["gradable"], work is not None)
+            self.assertEqual(result.get("score"), work and points / 100)
+            self.assertIn(words, result["output"])
+
+    def test_autolab_gets_the_points_on_the_last_line(self):
+        script = self.exported("autolab")
+        for work, points, words in ATTEMPTS:
+            output = self.autograde(script, "job", work)
+            self.assertEqual(json.loads(output.splitlines()[-1]), {"scores": {LAB: points}})
+            self.assertIn(words, output)

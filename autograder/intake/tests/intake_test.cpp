@@ -30,13 +30,15 @@ std::string zipped(const Files& files) {
   return zipOf(tree);
 }
 
+enum class Form : std::uint8_t { folder, zip };
+
 struct Inbox {
   TemporaryFolder folder;
   fs::path tree = folder.path() / "tree";
   fs::path sources = folder.path() / "sources";
 
-  explicit Inbox(const Files& files, bool asZip = false) {
-    if (asZip) {
+  explicit Inbox(const Files& files, Form form = Form::folder) {
+    if (form == Form::zip) {
       writeFile(tree, zipped(files));
       return;
     }
@@ -69,8 +71,8 @@ void checkDownload(const Files& files, const std::string& expected) {
   Files wrapped{{"__MACOSX/._class", "junk"}};
   for (const auto& [path, bytes] : files) wrapped["class/" + path] = bytes;
   CHECK(Inbox(files).summary() == expected);
-  CHECK(Inbox(files, true).summary() == expected);
-  CHECK(Inbox(wrapped, true).summary() == expected);
+  CHECK(Inbox(files, Form::zip).summary() == expected);
+  CHECK(Inbox(wrapped, Form::zip).summary() == expected);
 }
 
 TEST_CASE("the ordinary forms of a submission give its file") {
@@ -120,6 +122,8 @@ TEST_CASE("a doubtful submission has no file, and says why") {
       {{{"a/mse.cu", kWork}, {"b/mse.cu", kOtherWork}}, Kind::ambiguous, "a/mse.cu, b/mse.cu"},
       {{{"mse.cu", kSkeleton}, {"mse-test.cu", kWork}}, Kind::ambiguous, "mse-test.cu"},
       {{{"a.zip", whole.substr(0, whole.size() / 2)}}, Kind::unreadable, "a.zip"},
+      {{{"mse.cu", ""}, {"lab8.cu", kWork}}, Kind::ambiguous, "lab8.cu, mse.cu"},
+      {{{"mse.cu", kSkeleton}, {"a.zip", whole.substr(0, 40)}}, Kind::unreadable, "a.zip"},
       {{{"a.zip", nested}}, Kind::unreadable, "more than 4 deep"},
       {{{"mse.cu", std::string(kLargestSource + 1, ' ')}}, Kind::unreadable, "larger than 1 MiB"},
   }));
@@ -135,6 +139,18 @@ TEST_CASE("an archive that would expand past the limit is refused from its heade
       "truncate -s 1G big; tar cf - mse.cu big | head -c 100000 | gzip >a.tgz; rm big mse.cu";
   REQUIRE(runProcess({{"sh", "-c", script}, currentEnvironment(), inbox.tree}).succeeded());
   CHECK(inbox.choose().note == "a.tgz expands to more than 256 MiB");
+}
+
+TEST_CASE("work that loses to a better name is listed for review") {
+  const Choice choice = Inbox({{"mse.cu", kWork}, {"final.cu", kOtherWork}}).choose();
+  CHECK(choice.file.path == "mse.cu");
+  CHECK_THAT(choice.note, ContainsSubstring("also in final.cu"));
+}
+
+TEST_CASE("an OpenCL file under another name is known by its kernel") {
+  const Inbox inbox({{"step.cl", "__kernel void step() {}"}, {"run.cpp", "void stencil() {}"}});
+  const WantedFile wanted{"stencil.cl", {"stencil"}, {}, kWanted.isSkeleton};
+  CHECK(chooseFile(readSubmission(inbox.tree, wanted, inbox.sources)).file.path == "step.cl");
 }
 
 TEST_CASE("an override picks among the files") {
@@ -215,7 +231,7 @@ submission_2: {":submitters": [{":name": Student B}], ":created_at": *1}
 }
 
 TEST_CASE("a download that is cut short or empty is refused whole") {
-  const Inbox inbox({{"a/mse.cu", kWork}, {"b/mse.cu", kWork}}, true);
+  const Inbox inbox({{"a/mse.cu", kWork}, {"b/mse.cu", kWork}}, Form::zip);
   fs::resize_file(inbox.tree, fs::file_size(inbox.tree) * 2 / 3);
   CHECK_THROWS_WITH(inbox.summary(), ContainsSubstring("is damaged"));
   CHECK_THROWS_WITH(Inbox({}).summary(), ContainsSubstring("holds no submissions"));

@@ -48,8 +48,8 @@ struct Class {
 
   Submission& send(const Person& person, const std::string& time = "",
                    const std::string& text = "work") {
-    return download.submissions.emplace_back(
-        Submission{{person}, time, false, {{"mse.cu", text, text, Candidate::Claim::named}}});
+    return download.submissions.emplace_back(Submission{
+        {person}, time, false, {{"mse.cu", text, text, Candidate::Claim::named, "", true}}});
   }
 
   // "label=score" or "label=status" for each, with a '?' for each note to review. Fills in
@@ -66,11 +66,13 @@ struct Class {
       records.overrides = readOverrides(saved("overrides.csv", overrides), policy, "mse");
     std::vector<std::string> shown;
     for (const Student& student : listClass(download, records, policy)) {
-      const Mark mark = markOf(student, {Status::failed, 80}, policy, policy.labs.at("mse"));
+      Mark mark = markOf(student, {Status::failed, 80}, policy, policy.labs.at("mse"));
+      if (student.gradebookRow != nullptr && mark.score) {
+        const std::string note = book->setScore(*student.gradebookRow, *mark.score, 100);
+        if (!note.empty()) mark.review.push_back(note);
+      }
       shown.push_back(student.label + '=' + (mark.score ? pointsText(*mark.score) : mark.status) +
                       std::string(mark.review.size(), '?'));
-      if (student.gradebookRow != nullptr && mark.score)
-        book->setScore(*student.gradebookRow, *mark.score, 100);
     }
     if (book) gradebook = book->bytes();
     return joined(shown, " ");
@@ -104,6 +106,14 @@ TEST_CASE("a bare late marker costs nothing, and is listed until an override ans
   CHECK(course.marks() == "a=80? b=72 c=80");
 }
 
+TEST_CASE("an extension for every lab brings no deadline forward") {
+  Class course;
+  course.send({"a"}, "2030-03-09 12:00");
+  course.send({"b"}, "2030-03-15 12:00");
+  course.overrides = "student,extension,reason\na,2030-02-01,ill in January\nb,1 week,ill\n";
+  CHECK(course.marks() == "a=80 b=80");
+}
+
 TEST_CASE("overrides, as spreadsheets save them") {
   std::string text =
       "Student,Lab,Extension,Points,Adjust,Excused,Reason\n"
@@ -133,6 +143,7 @@ TEST_CASE("a mistake in the overrides is named with its line") {
       {"student-1,,,5,why", "Did you mean `student-01`?"},
       {"student-01,msee,,5,why", "Did you mean `mse`?"},
       {"student-01,,03/04/2030,,why", "write it as 2030-01-31 23:59"},
+      {"student-01,mse,2029-03-12,,why", "before the lab's deadline"},
       {"student-01,,2,,why", "days or hours"},
       {"student-01,,,+5,why", "use `adjust`"},
       {"student-01,,,\"1,000\",why", "no number"},
@@ -175,6 +186,17 @@ TEST_CASE("partners share a mark, and the roster shows who sent nothing") {
   CHECK(course.marks() == "a=80 b=80 c=80 d=80 e=80 f=80 g=missing? x=80?");
 }
 
+TEST_CASE("a roster as a registry exports it") {
+  Class course;
+  course.download.lms = Lms::canvas;
+  course.send({"éstudent", "1"});
+  course.send({"bstudent", "2"});
+  course.roster = "Last Name,First Name,Team\nÉ,Student,-\nB,Student,N/A\nC,Student,-\n";
+  CHECK(course.marks() == "C, Student=missing? bstudent=80 éstudent=80");
+  course.roster = "id,name\n2,Student É\n1,Student B\n";
+  CHECK_THROWS_WITH(course.marks(), ContainsSubstring("fits bstudent, but its `Student É` fits"));
+}
+
 TEST_CASE("namesakes are told apart by id, and never guessed") {
   Class course;
   course.download.lms = Lms::canvas;
@@ -209,6 +231,28 @@ TEST_CASE("Canvas's gradebook changes only in the lab's column") {
     CHECK(course.marks() == "Student A=80 bstudent=missing?");
   }
   CHECK(course.gradebook == replaced(blank, "@", "16,00"));
+}
+
+TEST_CASE("what staff put in the gradebook is not replaced unnoticed") {
+  Class course;
+  for (const char* name : {"a", "b", "c"}) course.send({name});
+  course.gradebook = "Student,ID,MSE (1)\na,1,EX\nb,2,95\nc,3,80\n";
+  CHECK(course.marks() == "a=80? b=80? c=80");
+  CHECK(course.gradebook == "Student,ID,MSE (1)\na,1,EX\nb,2,80.00\nc,3,80.00\n");
+}
+
+TEST_CASE("an extension that Moodle granted counts") {
+  Class course;
+  course.gradebook =
+      "Identifier;Full name;Status;Grade;Maximum Grade;Last modified (submission)\n"
+      "Participant 1;a;Submitted for grading - Extension granted until: Monday, 11 March 2030, "
+      "5:00 PM;;100;Monday, 11 March 2030, 9:00 AM\n"
+      "Participant 2;b;Submitted for grading - 1 day 8 hours late;;100;Monday, 11 March 2030, 9:00 "
+      "AM\n";
+  course.download.lms = Lms::moodle;
+  course.send({"a", "1"});
+  course.send({"b", "2"});
+  CHECK(course.marks() == "a=80 b=64");
 }
 
 TEST_CASE("the lab's column is never guessed") {

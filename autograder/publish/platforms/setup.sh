@@ -17,4 +17,6 @@ if compgen -G 'course/labs/*/*.cl' >/dev/null; then targets+=(opencl); fi
 make -C course JOBS="${JOBS:-1}" "${targets[@]}"
 GPULAB_COURSE=course course/build/bin/gpulab autograde "$(cat lab)"
 
+# Autolab grades as this user and not as root.
+if id autograde >/dev/null 2>&1; then chown -R autograde course; fi
 chmod -R o-rwx course/solutions
