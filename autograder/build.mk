@@ -22,15 +22,11 @@ $(addprefix $(BUILD)/obj/autograder/,cli/main.o report/json.o): private OPTIMIZE
 $(RUNNERS)/%.o: $(BUILD)/obj/autograder/runner/%.o
 	@mkdir -p $(@D)
 	@cp $< $@
-.PRECIOUS: $(BUILD)/obj/autograder/runner/%.o
+.SECONDARY: $(call objects,autograder/runner)
 
 $(BUILD)/lib/toolchain-path: $(TOOLCHAIN_READY)
 	@mkdir -p $(@D)
 	@echo '$(TOOLCHAIN)' >$@
-
-PRODUCT += labs/compile_commands.json
-labs/compile_commands.json: $(wildcard labs/*/lab.toml) | $(GPULAB) $(BUILD)/lib/toolchain-path
-	@GPULAB_COURSE=. $(GPULAB) editor
 
 # OpenCL is installed on first need. Its headers and its loader are copied into the build folder,
 # because a machine with a GPU often has only the vendor's driver.
@@ -54,29 +50,5 @@ opencl: $(RUNNERS)/opencl.o
 # Once it exists it must stay current: a stale runner would fail every submission.
 all: $(wildcard $(RUNNERS)/opencl.o)
 
-# The students' commands. The shell reads their settings from the environment, whatever they hold.
-export LAB CASE DEVICE LAB_FOLDER
-LAB_ARGUMENT := $${LAB:+"$$LAB"}
-TEST_ARGUMENTS := $(LAB_ARGUMENT) $${CASE:+--case "$$CASE"} $${DEVICE:+--device "$$DEVICE"} \
-  $(if $(ALL),--all)
-
-.PHONY: test watch hint mytests standalone data doctor
-test: all
-	@$(GPULAB) test $(TEST_ARGUMENTS)
-watch: all
-	@$(GPULAB) test --watch $(TEST_ARGUMENTS)
-hint data: all
-	@$(GPULAB) $@ $(LAB_ARGUMENT)
-mytests: all
-	@$(GPULAB) $@ $(LAB_ARGUMENT) -- $(ARGS)
-standalone: all
-	@cd ./$(LAB_FOLDER) && "$(abspath $(GPULAB))" $@ $(LAB_ARGUMENT) -- $(ARGS)
-doctor: all
-	@$(GPULAB) $@
-
 $(BUILD)/tests/autograder: private LDLIBS = $(AUTOGRADER_LIBS)
 $(BUILD)/tests/autograder: $$(AUTOGRADER_NEEDS) | all
-
-.PHONY: bench-verdict
-bench-verdict: all
-	@bash benchmarks/verdict.sh $(GPULAB) $(TOOLCHAIN) $(LAB)

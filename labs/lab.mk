@@ -1,7 +1,9 @@
-# Every lab's Makefile: the root's targets, for the lab in this folder.
+# Every lab's Makefile: the root's targets, for the lab in this folder unless LAB names another.
 FOLDER := $(lastword $(subst /, ,$(CURDIR)))
-TARGETS := test bench hint handouts watch mytests submit report data standalone
+LAB = $(FOLDER)
+TARGETS := $(sort test $(MAKECMDGOALS))
+.DEFAULT_GOAL := test
 
 .PHONY: $(TARGETS)
 $(TARGETS):
-	@$(MAKE) --no-print-directory -C ../.. -j$$(nproc) $@ LAB=$(FOLDER) LAB_FOLDER=labs/$(FOLDER)
+	@$(MAKE) --no-print-directory -C ../.. -j$$(nproc) $@ LAB="$(LAB)" LAB_FOLDER=labs/$(FOLDER)

@@ -20,7 +20,7 @@ $(BUILD)/share/page/theme.css: $(PAGE)/theme.css
 # A lab that fails still has its report.
 .PHONY: report
 report: all
-	@$(GPULAB) test $(TEST_ARGUMENTS) --report $(BUILD)/report.html || [ $$? = 1 ]
+	@$(GPULAB_HERE) test $(TEST_ARGUMENTS) --report "$(abspath $(BUILD))/report.html" || [ $$? = 1 ]
 
 # Needs a browser, so it is no part of `make check`. It leaves screenshots in $(BUILD)/screenshots.
 .PHONY: check-pages
