@@ -19,6 +19,7 @@ dependencies:
   - inja=3.5.0
   - libarchive=3.8.9
   - libboost-headers=1.91.0
+  - libiconv=1.18
   - libseccomp=2.6.0
   - lz4-c=1.10.0
   - nlohmann_json=3.12.0

@@ -1,4 +1,4 @@
-AUTOGRADER_LIBS += -larchive -lyaml
+AUTOGRADER_LIBS += -larchive -liconv -lyaml
 
 # Reading a class and writing its marks is cold code, and a first build must be quick.
 $(call objects,$(addprefix autograder/,intake marks batch publish)): private OPTIMIZE := -O0

@@ -13,7 +13,7 @@ using Claim = Candidate::Claim;
 std::string pathsOf(const std::vector<Candidate>& candidates) {
   std::vector<std::string> paths;
   paths.reserve(candidates.size());
-  for (const Candidate& candidate : candidates) paths.push_back(candidate.path);
+  for (const Candidate& candidate : candidates) paths.push_back(candidate.place());
   return joined(paths, ", ");
 }
 
@@ -26,7 +26,7 @@ std::vector<Candidate> those(std::vector<Candidate> candidates, const auto& fits
 std::vector<Candidate> namedBy(const std::vector<Candidate>& candidates, const std::string& path) {
   const bool exact = std::ranges::contains(candidates, path, &Candidate::path);
   return those(candidates, [&](const Candidate& each) {
-    return exact ? each.path == path : each.path.ends_with('/' + path);
+    return exact ? each.path == path : ('/' + each.place()).ends_with('/' + path);
   });
 }
 
@@ -45,6 +45,14 @@ std::vector<Candidate> strongest(std::vector<Candidate> candidates) {
   return those(candidates, [&](const Candidate& each) {
     return each.time == best.time && each.claim == best.claim;
   });
+}
+
+// To send the same text again is not to be late with it.
+Candidate firstCopyOf(Candidate file, const std::vector<Candidate>& all) {
+  for (const Candidate& each : all) {
+    if (each.textDigest == file.textDigest) file.time = std::min(file.time, each.time);
+  }
+  return file;
 }
 
 Choice withoutFile(const Submission& submission) {
@@ -69,7 +77,7 @@ Choice chosenByStaff(const std::vector<Candidate>& all, const std::string& path)
             .note = formatted("the override names {}, but the files are {}", path, pathsOf(all))};
   }
   if (!unlike(named, named[0]).empty()) return ambiguousAmong(named);
-  return {Choice::Kind::file, named[0]};
+  return {Choice::Kind::file, firstCopyOf(named[0], all)};
 }
 
 std::string noteOn(const Candidate& chosen, const Submission& submission) {
@@ -104,7 +112,7 @@ Choice chooseFile(const Submission& submission, const std::string& override) {
     if (std::ranges::any_of(unlike(all, chosen), mayBeWork)) return ambiguousAmong(all);
     if (!submission.problems.empty()) return withoutFile(submission);
   }
-  return {Choice::Kind::file, chosen, noteOn(chosen, submission)};
+  return {Choice::Kind::file, firstCopyOf(chosen, all), noteOn(chosen, submission)};
 }
 
 }  // namespace gpulab::classroom

@@ -32,6 +32,9 @@ struct Candidate {
   Claim claim = Claim::doubtful;
   std::string time;  // of its attempt, where the LMS keeps several
   bool definesEntry = false;
+
+  // As staff see it and name it: after the time of its attempt, if it has one.
+  std::string place() const { return time.empty() ? path : time + '/' + path; }
 };
 
 struct Submission {

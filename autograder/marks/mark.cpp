@@ -40,6 +40,15 @@ void judgeTime(Mark& mark, const Student& student, const Term& term, const LabPo
   }
 }
 
+void offerEarlierAttempts(Mark& mark, const Student& student) {
+  if (mark.lateness.percent == 0 || student.submission == nullptr) return;
+  for (const Candidate& each : student.submission->candidates) {
+    if (each.time >= student.choice.file.time) continue;
+    mark.review.push_back(
+        formatted("is late, but an override could choose the earlier {}", each.place()));
+  }
+}
+
 Mark earnedMark(const Student& student, const Verdict& verdict) {
   Mark mark;
   if (!student.choice.note.empty()) mark.review.push_back(student.choice.note);
@@ -81,6 +90,7 @@ Mark markOf(const Student& student, const Verdict& verdict, const Term& term,
   } else {
     mark = earnedMark(student, verdict);
     if (mark.score) judgeTime(mark, student, term, policy);
+    offerEarlierAttempts(mark, student);
   }
   if (override.adjust && mark.score) {
     mark.score = std::max(0.0, *mark.score + *override.adjust);

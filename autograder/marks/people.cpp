@@ -1,6 +1,11 @@
 #include "autograder/marks/people.h"
 
+#include <iconv.h>
+
 #include <algorithm>
+#include <array>
+#include <memory>
+#include <ranges>
 
 #include "autograder/marks/table.h"
 #include "support/text.h"
@@ -8,16 +13,39 @@
 namespace gpulab::classroom {
 namespace {
 
+// "é" gives "e". A letter with no such form stays as it is.
+std::string plainLetter(std::string letter) {
+  if (letter >= "\u0300" && letter <= "\u036F") return {};  // an accent on its own
+  const std::unique_ptr<void, int (*)(iconv_t)> toAscii(::iconv_open("ASCII//TRANSLIT", "UTF-8"),
+                                                        ::iconv_close);
+  std::array<char, 32> plain{};
+  char* from = letter.data();
+  char* to = plain.data();
+  std::size_t unread = letter.size();
+  std::size_t room = plain.size() - 1;
+  ::iconv(toAscii.get(), &from, &unread, &to, &room);
+  return unread > 0 || plain[0] == '?' ? letter : squeezed(plain.data());
+}
+
+// Without accents, which macOS and Windows encode differently and registries drop.
+std::string looseKey(const std::string& name) {
+  const auto continuesLetter = [](char, unsigned char byte) { return (byte & 0xC0) == 0x80; };
+  std::string key;
+  for (const auto letter : std::views::chunk_by(squeezed(name), continuesLetter)) {
+    key += plainLetter({letter.begin(), letter.end()});
+  }
+  return key;
+}
+
 // "A, Student" is also "Student A".
 std::string givenNameFirst(const std::string& name) {
   const std::size_t comma = name.find(',');
   return comma == std::string::npos ? name : name.substr(comma + 1) + name.substr(0, comma);
 }
 
-// Canvas writes "Student A" as "astudent".
-std::string asCanvasWrites(const std::string& name) {
+std::string familyNameFirst(const std::string& name) {
   const std::size_t space = name.rfind(' ');
-  return space == std::string::npos ? "" : squeezed(name.substr(space) + name.substr(0, space));
+  return space == std::string::npos ? name : name.substr(space) + name.substr(0, space);
 }
 
 }  // namespace
@@ -26,20 +54,22 @@ void Directory::add(std::size_t person, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     exact_[lowerCase(name)].insert(person);
     exact_[lowerCase(inertText(name))].insert(person);  // as grades.csv shows it
-    loose_[squeezed(name)].insert(person);
-    loose_[squeezed(givenNameFirst(name))].insert(person);
+    loose_[looseKey(name)].insert(person);
+    loose_[looseKey(givenNameFirst(name))].insert(person);
+    if (name == squeezed(name)) runTogether_[looseKey(name)].insert(person);
   }
-  exact_.erase("");
-  loose_.erase("");
+  for (People* people : {&exact_, &loose_, &runTogether_}) people->erase("");
 }
 
 std::set<std::size_t> Directory::find(const std::string& name) const {
-  if (const auto found = exact_.find(lowerCase(name)); found != exact_.end()) return found->second;
-  for (const std::string& form : {name, givenNameFirst(name)}) {
-    if (const auto found = loose_.find(squeezed(form)); found != loose_.end()) return found->second;
+  if (name.empty()) return {};
+  for (const auto& [people, key] : {std::pair(&exact_, lowerCase(name)),
+                                    {&loose_, looseKey(name)},
+                                    {&loose_, looseKey(givenNameFirst(name))},
+                                    {&runTogether_, looseKey(familyNameFirst(name))}}) {
+    if (const auto found = people->find(key); found != people->end()) return found->second;
   }
-  const auto found = exact_.find(asCanvasWrites(name));
-  return found == exact_.end() ? std::set<std::size_t>() : found->second;
+  return {};
 }
 
 std::vector<Directory::Match> Directory::match(

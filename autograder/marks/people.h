@@ -13,7 +13,7 @@ class Directory {
  public:
   void add(std::size_t person, const std::vector<std::string>& names);
 
-  // Letter case never counts, and punctuation only where it tells people apart.
+  // Letter case never counts, and punctuation and accents only where they tell people apart.
   std::set<std::size_t> find(const std::string& name) const;
 
   struct Match {
@@ -24,8 +24,11 @@ class Directory {
   std::vector<Match> match(const std::vector<std::vector<std::string>>& entries) const;
 
  private:
-  std::map<std::string, std::set<std::size_t>> exact_;
-  std::map<std::string, std::set<std::size_t>> loose_;
+  using People = std::map<std::string, std::set<std::size_t>>;
+
+  People exact_;
+  People loose_;
+  People runTogether_;  // Canvas writes "Student A" as "astudent"
 };
 
 }  // namespace gpulab::classroom

@@ -13,14 +13,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kCommonFiles{"Makefile", "course.toml", "environment.yml", "README.md",
-                                  "LICENSE",  ".gitignore",  ".gitattributes",  ".clang-format",
-                                  ".clangd",  "Dockerfile",  ".dockerignore",   "labs/lab.mk"};
+constexpr std::array kCommonFiles{
+    "Makefile",   "course.toml",   "environment.yml", "README.md",     "ARCHITECTURE.md",
+    "LICENSE",    ".gitignore",    ".gitattributes",  ".clang-format", ".clangd",
+    "Dockerfile", ".dockerignore", "labs/lab.mk"};
 constexpr std::array kCommonFolders{"mk",          "support", "emulator",      "autograder",
                                     "docs",        ".vscode", ".devcontainer", "labs/include",
                                     "data/labdata"};
-constexpr std::array kStaffPages{"docs/instructors.md", "docs/course-toml.md", "docs/sandbox.md",
-                                 "docs/lab-format.md", "docs/authors.md"};
+// Of docs/.
+constexpr std::array kStaffPages{"instructors.md", "course-toml.md", "sandbox.md", "lab-format.md",
+                                 "authors.md"};
+
+constexpr std::string_view kStudentsNotice =
+    "> This is the students' copy: start with [your guide](docs/students.md). `make demo` and the\n"
+    "> commands for staff need the solutions, which are not in it.\n\n";
 
 bool isWithheld(const fs::path& path) {
   constexpr std::array<std::string_view, 5> kFolders{"tests", "benchmarks", "generated", "pictures",
@@ -112,15 +118,33 @@ void addSharedParts(FileTree& files, const Course& course) {
   }
 }
 
-void withholdStaffPages(FileTree& files) {
-  std::string readme;
-  for (const std::string_view line : splitLines(files["README.md"].bytes)) {
-    const auto isLinked = [&](const char* page) { return line.contains(page); };
-    if (!line.starts_with('|') || std::ranges::none_of(kStaffPages, isLinked))
-      (readme += line) += '\n';
+// Drops each row of a table that leads to one of the staff's pages, and makes other links to
+// those plain text.
+std::string withoutLinksToStaffPages(std::string_view markdown) {
+  std::string kept;
+  for (const std::string_view original : splitLines(markdown)) {
+    std::string line(original);
+    for (std::size_t middle = 0; (middle = line.find("](", middle + 1)) != std::string::npos;) {
+      const std::size_t open = line.rfind('[', middle);
+      const std::size_t close = line.find(')', middle);
+      const fs::path target = split(line.substr(middle + 2, close - middle - 2), '#')[0];
+      if (open == std::string::npos || !std::ranges::contains(kStaffPages, target.filename()))
+        continue;
+      line.erase(middle, close - middle + 1).erase(open, 1);
+    }
+    if (line == original || !original.starts_with("| [")) kept += line + '\n';
   }
-  files["README.md"].bytes = readme;
-  for (const char* page : kStaffPages) files.erase(page);
+  return kept;
+}
+
+void withholdStaffPages(FileTree& files) {
+  for (const fs::path page : kStaffPages) files.erase("docs" / page);
+  for (auto& [path, content] : files) {
+    const bool isManual =
+        path == "README.md" || (path.starts_with("docs/") && path.ends_with(".md"));
+    if (isManual) content.bytes = withoutLinksToStaffPages(content.bytes);
+  }
+  files["README.md"].bytes.insert(0, kStudentsNotice);
 }
 
 }  // namespace

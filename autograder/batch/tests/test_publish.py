@@ -55,6 +55,8 @@ class PublishTest(unittest.TestCase):
         for secret in "solutions", "transpose", "roster", "secret-seed", "hidden.toml", ".git/":
             self.assertNotIn(secret, names)
         self.assertNotIn("tuned.", names)
+        for page in self.release / "README.md", *self.release.glob("docs/*.md"):
+            self.assertNotRegex(page.read_text(), r"\]\(\S*(instructors|lab-format)\.md")
         self.assertIn("YOUR CODE HERE", (self.release / WORK).read_text())
 
         seed = (self.staff / "solutions/secret-seed").read_text()

@@ -5,6 +5,7 @@
 #include "autograder/batch/store.h"
 #include "autograder/marks/grades.h"
 #include "autograder/marks/mark.h"
+#include "autograder/marks/people.h"
 #include "autograder/report/report.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -195,6 +196,31 @@ TEST_CASE("a roster as a registry exports it") {
   CHECK(course.marks() == "C, Student=missing? bstudent=80 éstudent=80");
   course.roster = "id,name\n2,Student É\n1,Student B\n";
   CHECK_THROWS_WITH(course.marks(), ContainsSubstring("fits bstudent, but its `Student É` fits"));
+}
+
+TEST_CASE("accents match however they are written, and still tell people apart") {
+  Directory people;
+  people.add(0, {"Student E\u0301"});
+  people.add(1, {"学生一"});
+  people.add(2, {"Student Ü"});
+  people.add(3, {"Student U"});
+  CHECK(people.find("É, Student") == std::set<std::size_t>{0});
+  CHECK(people.find("学生 一") == std::set<std::size_t>{1});
+  CHECK(people.find("学生二").empty());
+  CHECK(people.find("student u") == std::set<std::size_t>{3});
+}
+
+TEST_CASE("an earlier attempt counts if it is the same, and is offered if not") {
+  Class course;
+  Submission& sent = course.send({"a"});
+  sent.candidates[0].time = "2030-03-20 12:00:00";
+  sent.candidates.push_back(sent.candidates[0]);
+  sent.candidates[1].time = "2030-03-09 12:00:00";
+  CHECK(course.marks() == "a=80");
+  sent.candidates[1].textDigest = "a draft";
+  CHECK(course.marks() == "a=0?");
+  course.overrides = "student,file,reason\na,2030-03-09 12:00:00/mse.cu,the one in time\n";
+  CHECK(course.marks() == "a=80");
 }
 
 TEST_CASE("namesakes are told apart by id, and never guessed") {
