@@ -41,6 +41,7 @@ class RunCommand final : public Subcommand {
     Words compileFlags{"--extended-lambda", "--expt-relaxed-constexpr"};
     addEach(compileFlags, "-I", includeFolders_);
     addEach(compileFlags, "-D", macros_);
+    std::erase_if(nvccFlags_, device::choosesArchitecture);
     addEach(compileFlags, "", nvccFlags_);
     Words linkFlags;
     addEach(linkFlags, "-L", libraryFolders_);

@@ -62,6 +62,7 @@ void mergeDebugFindings(std::vector<Finding>& findings, const std::vector<Findin
                         Finding::Kind hiddenKind) {
   std::vector<Finding> hidden;
   for (const Finding& named : debug) {
+    if (named.kind == Finding::Kind::hang) continue;  // It ran under limits of its own.
     const auto known = std::ranges::find_if(
         findings, [&](const Finding& finding) { return isSameMistake(finding, named); });
     if (known != findings.end()) {

@@ -62,6 +62,15 @@ int main() {
                  ContainsSubstring(R"("global_store_sectors": 1)"));
 }
 
+TEST_CASE("run ignores the GPU that flags name, and gives the real run's reason for a hang") {
+  const TemporaryFolder folder;
+  writeFile(folder.path() / "a.cu", R"(__device__ volatile int flag;
+__global__ void wait() { while (flag == 0) {} }
+int main() { wait<<<1, 1>>>(); })");
+  CHECK_THAT(gpulabIn(folder.path(), {"run", "a.cu", "--nvcc=-arch=sm_75"}).errors,
+             ContainsSubstring("a.cu:2: error: kernel `wait` waits for something"));
+}
+
 TEST_CASE("run does not blame a program for what it does with no input") {
   const TemporaryFolder folder;
   writeFile(folder.path() / "a.cu", R"(#include <stdio.h>

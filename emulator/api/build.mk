@@ -4,8 +4,12 @@ API_ENTRY_POINTS := $(BUILD)/generated/entry_points
 API_LIBRARY := $(BUILD)/lib/libgpulab-cuda.so
 API_HEADERS := $(patsubst emulator/api/include/%,$(BUILD)/include/stand-ins/%, \
   $(wildcard emulator/api/include/*.h))
+# Linking to any of these links to the stand-in, so that no code of NVIDIA's looks for a GPU.
+CLOSED_LIBRARIES := cublas cublasLt cudnn cufft cufftw cufile cupti curand cusolver cusolverMg \
+  cusparse cusparseLt cutensor nccl nvidia-ml nvJitLink nvjpeg \
+  $(addprefix npp,c ial icc idei if ig im ist isu itc s)
 API_SCRIPTS := $(patsubst %,$(BUILD)/lib/stand-ins/lib%.so, \
-  cuda cudart cudart_static cublas cufft curand nvToolsExt)
+  cuda nvToolsExt $(foreach name,cudart $(CLOSED_LIBRARIES),$(name) $(name)_static))
 
 # All that a program needs to be built for the emulator and run on it.
 EMULATOR = $(API_LIBRARY) $(API_HEADERS) $(API_SCRIPTS) $(DEVICE_PROGRAM)

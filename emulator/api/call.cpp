@@ -57,6 +57,7 @@ int resultOf(const Entry& entry, Failure& failure) {
 }
 
 void runBody(const Entry& entry, const Words& arguments) {
+  if (isForkedChild()) answer(cudaErrorInitializationError);
   if (entry.needsContext && isInHostFunction()) {
     fail(cudaErrorNotPermitted, "a host function in a stream may not call CUDA",
          "have the host function signal another thread, which makes the call");
@@ -64,7 +65,7 @@ void runBody(const Entry& entry, const Words& arguments) {
   enterContext(entry);
   if (entry.needsContext && stickyError != cudaSuccess) answer(stickyError);
   const auto body =
-      entry.bodyInCuda12 != nullptr && toolkitVersion() < 13000 ? entry.bodyInCuda12 : entry.body;
+      entry.bodyInCuda12 != nullptr && isCuda12Program() ? entry.bodyInCuda12 : entry.body;
   std::apply(
       [body](auto... words) { reinterpret_cast<void (*)(decltype(words)...)>(body)(words...); },
       arguments);
@@ -126,10 +127,10 @@ SiteId currentSite() {
 
 void setCurrentSite(SiteId site) { current.site = site; }
 
-cudaError_t takeLastError(bool clear) {
+cudaError_t& readLastError() {
   const std::scoped_lock lock(apiMutex());
   if (lastError != cudaSuccess) post(device::LastErrorRead{});
-  return clear ? std::exchange(lastError, cudaSuccess) : lastError;
+  return lastError;
 }
 
 void setDeviceError(cudaError_t error) { stickyError = error; }

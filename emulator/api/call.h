@@ -1,7 +1,8 @@
 #pragma once
 
 // One call of the CUDA API. Every exported function is generated, and enters here; its body is a
-// function of the same name in calls/, which reports an error by throwing Failure.
+// function of the same name in calls/, which reports an error by throwing Failure. Bodies in the
+// namespace `calls` need a context, and fail once a kernel has; those in `queries` do neither.
 
 #include <driver_types.h>
 
@@ -72,11 +73,12 @@ const Entry* currentCall();  // on this thread; null outside the API
 SiteId currentSite();
 void setCurrentSite(SiteId site);
 
-cudaError_t takeLastError(bool clear);
+cudaError_t& readLastError();            // of this thread; the program counts as having been told
 void setDeviceError(cudaError_t error);  // which every later call returns
 cudaError_t deviceError();
 
 int toolkitVersion();  // that compiled the program: 13000
+inline bool isCuda12Program() { return toolkitVersion() < 13000; }
 inline constexpr int kDriverVersion = 13000;
 
 // Held throughout each call. It guards all of this library's state.

@@ -1,5 +1,6 @@
 #include "emulator/api/connection.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,37 +21,53 @@ namespace {
 using namespace std::chrono_literals;
 
 struct Connection {
-  Connection() {
-    const char* descriptors = std::getenv(device::kRunnerVariable);
-    int socket = -1;
-    if (descriptors != nullptr && std::strchr(descriptors, ',') != nullptr) {
-      socket = std::stoi(descriptors);
-      file = std::stoi(std::strchr(descriptors, ',') + 1);
-      staging = mmap(nullptr, device::kStagingBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file,
-                     device::kStagingOffset);
-    }
-    if (staging == MAP_FAILED) {
-      std::fputs("This program was built for gpulab's emulator: start it with `gpulab run`.\n",
-                 stderr);
-      std::_Exit(EXIT_FAILURE);
-    }
-    channel = device::Channel(socket);
-  }
-
   device::Channel channel{-1};
   int file = -1;
-  void* staging = MAP_FAILED;
+  std::byte* staging = nullptr;  // null until this process connects
   std::uint64_t staged = 0;
   std::size_t repliesDue = 0;
+  bool isInherited = false;
 };
 
-// The process that is connected, if any. A forked child is not.
-pid_t connectedProcess = 0;
+[[noreturn]] void exitWithoutDevice() {
+  std::fputs("This program was built for gpulab's emulator: start it with `gpulab run`.\n", stderr);
+  std::_Exit(EXIT_FAILURE);
+}
+
+// All of the program's processes share the file's position, so it counts those that connect.
+void stopUnlessFirstToConnect(Connection& link) {
+  if (lseek(link.file, 1, SEEK_CUR) == 1) return;
+  link.channel.send(encodeRequest(
+      device::Complaint{.kind = Finding::Kind::unsupported,
+                        .message = "CUDA in a second process is not supported by the emulator",
+                        .detail = "That process was stopped. The program may well be correct.",
+                        .hint = "use threads, or make all CUDA calls in one process",
+                        .mentions = {{}}}));
+  exitStopped();
+}
+
+void disownConnection() {
+  lasting<Connection>().isInherited = true;
+  lasting<Connection>().channel = device::Channel(-1);
+}
+
+void connect(Connection& link) {
+  const char* descriptors = std::getenv(device::kRunnerVariable);
+  if (descriptors == nullptr || std::strchr(descriptors, ',') == nullptr) exitWithoutDevice();
+  link.channel = device::Channel(std::stoi(descriptors));
+  link.file = std::stoi(std::strchr(descriptors, ',') + 1);
+  void* staging = mmap(nullptr, device::kStagingBytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+                       link.file, device::kStagingOffset);
+  if (staging == MAP_FAILED) exitWithoutDevice();
+  link.staging = static_cast<std::byte*>(staging);
+  stopUnlessFirstToConnect(link);
+  pthread_atfork(nullptr, nullptr, disownConnection);
+}
 
 Connection& connection() {
-  auto& made = lasting<Connection>();
-  if (connectedProcess == 0) connectedProcess = getpid();
-  return made;
+  auto& link = lasting<Connection>();
+  if (link.staging == nullptr) connect(link);
+  return link;
 }
 
 std::string_view receive() {
@@ -62,7 +79,7 @@ std::string_view receive() {
 
 void sayGoodbye(int status, void*) {
   const std::unique_lock lock(apiMutex(), 1s);
-  if (lock && connectedProcess == getpid()) {
+  if (lock && lasting<Connection>().staging != nullptr) {
     connection().channel.send(encodeRequest(device::Exit{.failed = status != 0}));
   }
 }
@@ -72,8 +89,10 @@ void sayGoodbye(int status, void*) {
 
 }  // namespace
 
+bool isForkedChild() { return lasting<Connection>().isInherited; }
+
 void post(const device::Request& request) {
-  if (!connection().channel.send(encodeRequest(request))) exitStopped();
+  if (!connection().channel.send(encodeRequest(request)) && !isForkedChild()) exitStopped();
 }
 
 void postWithNext(const device::Request& request) {
@@ -106,7 +125,7 @@ Staging stage(std::uint64_t wantedBytes) {
   const std::uint64_t size = std::min(wantedBytes, device::kStagingBytes);
   if (size > device::kStagingBytes - link.staged) ask(device::Drain{});
   const std::uint64_t offset = std::exchange(link.staged, link.staged + size);
-  return {static_cast<std::byte*>(link.staging) + offset, {offset, size}};
+  return {link.staging + offset, {offset, size}};
 }
 
 void exitStopped() {

@@ -11,6 +11,9 @@
 
 namespace gpulab::api {
 
+// Whether a process that had used CUDA forked this one. It cannot use CUDA, and posts nothing.
+bool isForkedChild();
+
 void post(const device::Request& request);
 void postWithNext(const device::Request& request);  // for one that another follows at once
 device::Reply exchange(const device::Request& request);

@@ -12,8 +12,9 @@
 namespace gpulab::api {
 namespace {
 
-bool isDeviceOnly(const Block* block) {
-  return block != nullptr && !device::isSharedWithHost(block->kind);
+bool isDeviceOnly(Address address) {
+  const Block* block = findBlock(address);
+  return block != nullptr && !block->sharedWithHost();
 }
 
 void checkPitches(const Region& region, const Extent& extent) {
@@ -26,30 +27,49 @@ void checkPitches(const Region& region, const Extent& extent) {
          "a slice has fewer rows than are to be copied");
 }
 
+const char* directionHint(const CopyJob& job) {
+  if (isRegisteredVariable(pointerTo(job.copy.to.address)) ||
+      isRegisteredVariable(pointerTo(job.copy.from.address))) {
+    return "a `__device__` or `__constant__` variable has no address on the host: use "
+           "`cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`";
+  }
+  return job.toPageable && job.fromPageable
+             ? "pass the pointer that `cudaMalloc` gave, and not that pointer's address"
+             : "the destination comes first, and the direction must match both pointers";
+}
+
 // Pinned and managed memory passes for either side's. A GPU refuses only pageable memory that is
 // said to be the device's; other wrong directions are undefined, and happen to work.
-void checkDirection(cudaMemcpyKind direction, const Block* to, const Block* from) {
+void checkDirection(cudaMemcpyKind direction, const CopyJob& job) {
   if (direction == cudaMemcpyDefault) return;
   const bool toDevice =
       direction == cudaMemcpyHostToDevice || direction == cudaMemcpyDeviceToDevice;
   const bool fromDevice =
       direction == cudaMemcpyDeviceToHost || direction == cudaMemcpyDeviceToDevice;
-  const bool refused = (toDevice && to == nullptr) || (fromDevice && from == nullptr);
-  if (!refused && (toDevice || !isDeviceOnly(to)) && (fromDevice || !isDeviceOnly(from))) return;
+  const bool destinationIsDevices = isDeviceOnly(job.copy.to.address);
+  const bool sourceIsDevices = isDeviceOnly(job.copy.from.address);
+  const bool refused = (toDevice && job.toPageable) || (fromDevice && job.fromPageable);
+  const bool undefined = (!toDevice && destinationIsDevices) || (!fromDevice && sourceIsDevices);
+  if (!refused && !undefined) return;
   const auto side = [](bool device) { return device ? "device" : "host"; };
   const std::string problem = formatted(
       "it is told to copy from {} to {}, but the source is {} memory and the destination is {} "
       "memory",
-      side(fromDevice), side(toDevice), side(isDeviceOnly(from)), side(isDeviceOnly(to)));
-  constexpr const char* kHint =
-      "the destination comes first, and the direction must match both pointers";
-  if (refused)
-    throw Failure{.problem = problem, .hint = kHint, .rule = device::Complaint::Rule::always};
+      side(fromDevice), side(toDevice), side(sourceIsDevices), side(destinationIsDevices));
+  if (refused) {
+    throw Failure{
+        .problem = problem, .hint = directionHint(job), .rule = device::Complaint::Rule::always};
+  }
   post(device::Complaint{
       .message = formatted("`{}` has the wrong direction: {}", currentCall()->name, problem),
       .detail = "CUDA leaves the result undefined, though a GPU may get it right.",
-      .hint = kHint,
+      .hint = directionHint(job),
       .mentions = {{currentSite(), "copied here"}}});
+}
+
+[[noreturn]] void failOnHostSymbol() {
+  fail(cudaErrorInvalidMemcpyDirection, "the direction has the symbol on the host",
+       "leave the direction out, or use `cudaMemcpyDeviceToDevice` for device memory");
 }
 
 // Rows with no gaps between them are one row, which is quicker to copy and to check.
@@ -75,7 +95,7 @@ Region regionOf(const cudaPitchedPtr& memory, const cudaPos& position, const cud
 
 bool isSharedWithHost(Address address) {
   const Block* block = findBlock(address);
-  return block != nullptr && device::isSharedWithHost(block->kind);
+  return block != nullptr && block->sharedWithHost();
 }
 
 // Copies between a region and the same bytes row after row, from `position` on.
@@ -106,9 +126,12 @@ std::optional<CopyJob> makeCopy(Region to, Region from, Extent extent, cudaMemcp
   checkPitches(from, extent);
   const Block* destination = checkedBlock(to, extent, "the destination");
   const Block* source = checkedBlock(from, extent, "the source");
-  checkDirection(direction, destination, source);
   joinRows(extent, {to, from});
-  return CopyJob{{to, from, extent}, destination == nullptr, source == nullptr};
+  const CopyJob job{.copy = {to, from, extent},
+                    .toPageable = destination == nullptr,
+                    .fromPageable = source == nullptr};
+  checkDirection(direction, job);
+  return job;
 }
 
 std::optional<CopyJob> makeCopy(const cudaMemcpy3DParms& parameters) {
@@ -119,17 +142,18 @@ std::optional<CopyJob> makeCopy(const cudaMemcpy3DParms& parameters) {
                   {extent.width, extent.height, extent.depth}, parameters.kind);
 }
 
-std::optional<CopyJob> makeSymbolCopy(const void* symbol, const void* other, bool toSymbol,
-                                      std::size_t size, std::size_t offset,
-                                      cudaMemcpyKind direction) {
-  const Region variable{findVariable(symbol).address + offset};
-  if (direction == cudaMemcpyHostToHost ||
-      direction == (toSymbol ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice)) {
-    fail(cudaErrorInvalidMemcpyDirection, "the direction has the symbol on the host",
-         "leave the direction out, or use `cudaMemcpyDeviceToDevice` for device memory");
-  }
-  return toSymbol ? makeCopy(variable, {addressOf(other)}, {size}, direction)
-                  : makeCopy({addressOf(other)}, variable, {size}, direction);
+std::optional<CopyJob> makeCopyToSymbol(const void* symbol, Address from, std::size_t size,
+                                        std::size_t offset, cudaMemcpyKind direction) {
+  const Address to = findVariable(symbol).address + offset;
+  if (direction == cudaMemcpyHostToHost || direction == cudaMemcpyDeviceToHost) failOnHostSymbol();
+  return makeCopy({to}, {from}, {size}, direction);
+}
+
+std::optional<CopyJob> makeCopyFromSymbol(Address to, const void* symbol, std::size_t size,
+                                          std::size_t offset, cudaMemcpyKind direction) {
+  const Address from = findVariable(symbol).address + offset;
+  if (direction == cudaMemcpyHostToHost || direction == cudaMemcpyHostToDevice) failOnHostSymbol();
+  return makeCopy({to}, {from}, {size}, direction);
 }
 
 std::optional<device::Fill> makeFill(Region to, Extent extent, unsigned value,

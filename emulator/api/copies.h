@@ -13,9 +13,10 @@ using device::Region;
 // These check a call's arguments. They give nothing if there are no bytes to move.
 std::optional<CopyJob> makeCopy(Region to, Region from, Extent extent, cudaMemcpyKind direction);
 std::optional<CopyJob> makeCopy(const cudaMemcpy3DParms& parameters);
-std::optional<CopyJob> makeSymbolCopy(const void* symbol, const void* other, bool toSymbol,
-                                      std::size_t size, std::size_t offset,
-                                      cudaMemcpyKind direction);
+std::optional<CopyJob> makeCopyToSymbol(const void* symbol, Address from, std::size_t size,
+                                        std::size_t offset, cudaMemcpyKind direction);
+std::optional<CopyJob> makeCopyFromSymbol(Address to, const void* symbol, std::size_t size,
+                                          std::size_t offset, cudaMemcpyKind direction);
 // `extent.width` counts elements of `elementSize` bytes here.
 std::optional<device::Fill> makeFill(Region to, Extent extent, unsigned value,
                                      unsigned elementSize);

@@ -1,6 +1,7 @@
-// What happens when host code touches memory that is the device's, or that is guarded.
+// What happens when host code touches memory that is the device's, is guarded, or does not exist.
 
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -9,6 +10,7 @@
 #include <mutex>
 #include <utility>
 
+#include "emulator/api/connection.h"
 #include "emulator/api/guards.h"
 #include "emulator/api/sites.h"
 #include "support/format.h"
@@ -19,6 +21,8 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = Finding::Kind;
 
+constexpr auto kLockPatience = 250ms;
+
 // A page that holds both free bytes and bytes in use is opened for one instruction at a time,
 // this often in a run. After that, and on processors that cannot step themselves, it stays open:
 // a race on that page may then go unseen, but none is ever invented.
@@ -26,14 +30,16 @@ std::atomic<int> stepsLeft = 4096;
 
 #ifdef __x86_64__
 constexpr bool kCanStep = true;
-void setStepping(void* context, bool on) {
-  constexpr greg_t kTrapFlag = 0x100;
-  greg_t& flags = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
-  flags = on ? flags | kTrapFlag : flags & ~kTrapFlag;
+constexpr greg_t kTrapFlag = 0x100;
+greg_t& flagsIn(void* context) {
+  return static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
 }
+void startStepping(void* context) { flagsIn(context) |= kTrapFlag; }
+void stopStepping(void* context) { flagsIn(context) &= ~kTrapFlag; }
 #else
 constexpr bool kCanStep = false;
-void setStepping(void*, bool) {}
+void startStepping(void*) {}
+void stopStepping(void*) {}
 #endif
 
 // An access is first let through as a read. If it faults again, it is a write.
@@ -64,7 +70,7 @@ struct sigaction earlierTrapAction;
   const std::string detail =
       formatted("The address is at offset {} of {}.",
                 static_cast<std::int64_t>(address - allocation.address), describe(allocation));
-  if (!device::isSharedWithHost(allocation.kind)) {
+  if (!allocation.sharedWithHost()) {
     stopAt(Kind::devicePointer, "host code uses a device pointer",
            detail + " Only kernels and CUDA calls can reach device memory.",
            "copy the data with `cudaMemcpy`, and free device memory with `cudaFree`",
@@ -75,7 +81,8 @@ struct sigaction earlierTrapAction;
            "free memory only after its last use", historyOf(allocation));
   }
   stopAt(Kind::outOfBounds, "host code goes outside pinned or managed memory", detail,
-         "check the index against the size; free this memory with CUDA, not `free` or `delete`",
+         address < allocation.address ? "free this memory with CUDA, not with `free` or `delete`"
+                                      : "check the index against the size, which is in bytes",
          historyOf(allocation));
 }
 
@@ -93,14 +100,14 @@ void admit(const Block& block, Address address, void* context) {
   if (stepped.empty()) return;
   --stepsLeft;
   steppedPages[steppedCount++] = stepped;
-  setStepping(context, true);
+  startStepping(context);
 }
 
 // A fault comes from the program's own code or from this library's reading of an argument, never
 // from the middle of a message, so it is safe to talk to the device here.
 bool handleFault(Address address, void* context) {
   if (!mayBeProtected(address, 1) && currentCall() == nullptr) return false;
-  std::unique_lock lock(apiMutex(), 250ms);
+  std::unique_lock lock(apiMutex(), kLockPatience);
   if (!lock) {
     // The thread in the API may be waiting for a kernel that waits for this very access.
     if (openUnjudged(address)) return true;
@@ -111,9 +118,9 @@ bool handleFault(Address address, void* context) {
   if (block == nullptr && device::isDeviceAddress(address)) {
     const Pages page = Pages::covering(address, address + 1);
     block = findBlock(page.begin);
-    if (block != nullptr && device::isSharedWithHost(block->kind)) address = block->end() - 1;
+    if (block != nullptr && block->sharedWithHost()) address = block->end() - 1;
   }
-  if (block != nullptr && device::isSharedWithHost(block->kind)) {
+  if (block != nullptr && block->sharedWithHost()) {
     admit(*block, address, context);
     return true;
   }
@@ -122,12 +129,36 @@ bool handleFault(Address address, void* context) {
   return false;
 }
 
+// The crash itself fails the program, so this only adds its line.
+void locateCrash(Address address) {
+  alarm(1);  // The crash may have left the heap locked.
+  const std::unique_lock lock(apiMutex(), kLockPatience);
+  if (lock) {
+    post(device::Complaint{
+        .rule = device::Complaint::Rule::never,
+        .kind = Finding::Kind::outOfBounds,
+        .message = "host code crashes here",
+        .detail = address < static_cast<Address>(getpagesize())
+                      ? "It uses a null pointer."
+                      : "It uses an address at which there is no memory that it may use.",
+        .hint = "check this line's pointers and indices, and that no earlier copy was larger than "
+                "its destination",
+        .mentions = {{captureSite(), "crashes here"}}});
+  }
+  alarm(0);
+}
+
 void onFault(int signal, siginfo_t* information, void* context) {
   const int savedErrno = errno;
-  const bool wasSent = information->si_code <= 0;
-  if (wasSent || !handleFault(addressOf(information->si_addr), context)) {
+  const Address address = addressOf(information->si_addr);
+  const bool wasSent = information->si_code <= SI_USER;
+  if (wasSent || !handleFault(address, context)) {
     sigaction(signal, &earlierFaultAction, nullptr);
-    if (wasSent) raise(signal);
+    if (wasSent) {
+      raise(signal);
+    } else {
+      locateCrash(address);
+    }
   }
   errno = savedErrno;
 }
@@ -138,7 +169,7 @@ void onTrap(int signal, siginfo_t*, void* context) {
     raise(signal);
     return;
   }
-  setStepping(context, false);
+  stopStepping(context);
   while (steppedCount > 0) guardAgain(steppedPages[--steppedCount]);
 }
 

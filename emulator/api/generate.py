@@ -20,7 +20,9 @@ import tomllib
 HERE = Path(__file__).parent
 TABLES = tomllib.loads((HERE / "entry_points.toml").read_text())
 PER_THREAD = re.compile(r"_pt(sz|ds)$")
+# A mangled function of gpulab::api::calls or ::queries: namespace, length of name, name....
 BODY = re.compile(r"_ZN6gpulab3api(5calls|7queries)(\d+)(\w+)")
+# As many as Words in call.h.
 WORDS = [f"w{index}" for index in range(14)]
 
 

@@ -40,8 +40,9 @@ TaskRef start(const Executable::Step& step, std::vector<TaskRef> after, std::uin
   if (step.child) after = start(*step.child, after, stream);
   const auto event = action.event != nullptr ? lasting<Events>().at(action.event) : nullptr;
   if (action.type == cudaGraphNodeTypeWaitEvent) after.push_back(event->task);
-  TaskRef task =
-      startTask(step.enabled ? action.job : Job{}, {std::move(after), stream, true, action.site});
+  TaskRef task = startTask(
+      step.enabled ? action.job : Job{},
+      {.after = std::move(after), .stream = stream, .concurrent = true, .site = action.site});
   if (action.type == cudaGraphNodeTypeEventRecord) *event = {event->flags, task};
   return task;
 }

@@ -52,18 +52,10 @@ void open(const Block& block, Pages pages, int access) {
   if (guards().exposed.contains(&block)) guards().exposedAndOpen.insert(&block);
 }
 
-void setGuarded(const Block& block, bool guarded) {
-  const std::scoped_lock lock(guards().guardedMutex);
-  if (guarded) {
-    guards().guarded.insert(&block);
-  } else {
-    guards().guarded.erase(&block);
-  }
-}
-
 void lift(const Block& block) {
   open(block, pagesOf(block), kReadWrite);
-  setGuarded(block, false);
+  const std::scoped_lock lock(guards().guardedMutex);
+  guards().guarded.erase(&block);
 }
 
 std::optional<device::HostAccess::Reply> judge(Address address, bool writes) {
@@ -91,9 +83,10 @@ void guardRange(const Block& block, Address begin, Address end) {
   const Pages wanted = Pages::covering(begin, end);
   const Pages allowed = pagesOf(block);
   protect({std::max(wanted.begin, allowed.begin), std::min(wanted.end, allowed.end)}, PROT_NONE);
-  setGuarded(block, true);
   guards().workInFlight = true;
   ++guards().generation;
+  const std::scoped_lock lock(guards().guardedMutex);
+  guards().guarded.insert(&block);
 }
 
 void liftGuards() {

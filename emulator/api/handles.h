@@ -37,8 +37,6 @@ class Handles {
     return object;
   }
 
-  void clear() { objects_.clear(); }
-
  private:
   std::map<Handle, std::shared_ptr<T>> objects_;
 };

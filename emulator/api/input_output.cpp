@@ -1,10 +1,9 @@
-// The kernel does not fault on a protected page, but fails the call with EFAULT. So these functions
+// A system call does not fault on a protected page, but fails with EFAULT. So these functions
 // stand in for the C library's, and pass memory that may be protected through a plain buffer: the
 // copy then faults, and is judged, like any other access by the host.
 
 #undef _FORTIFY_SOURCE
 
-#include <dlfcn.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -15,18 +14,14 @@
 #include <span>
 #include <string>
 
+#include "emulator/api/interposition.h"
 #include "emulator/api/pages.h"
 
 namespace {
 
 using gpulab::api::Address;
 using gpulab::api::mayBeProtected;
-
-template <auto Function>
-auto original(const char* name) {
-  static const auto found = reinterpret_cast<decltype(Function)>(dlsym(RTLD_NEXT, name));
-  return found;
-}
+using gpulab::api::original;
 
 // `input(buffer)` returns how many items of `itemSize` it has read, or a negative number.
 template <class Input>

@@ -14,7 +14,7 @@ using Problem = device::LaunchProblem;
 
 cudaError_t codeOf(Problem::Kind kind) {
   if (kind == Problem::Kind::notCoResident) return cudaErrorCooperativeLaunchTooLarge;
-  const bool hasOwnCode = kind != Problem::Kind::sharedMemory && toolkitVersion() < 13000;
+  const bool hasOwnCode = kind != Problem::Kind::sharedMemory && isCuda12Program();
   return hasOwnCode ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue;
 }
 
@@ -43,7 +43,7 @@ std::string parametersOf(const engine::Kernel& kernel, void** arguments, void** 
   for (const auto& [offset, size] : kernel.parameters) {
     const void* argument = *arguments++;
     const Block* block = findBlock(addressOf(argument));
-    if (argument == nullptr || (block != nullptr && !device::isSharedWithHost(block->kind))) {
+    if (argument == nullptr || (block != nullptr && !block->sharedWithHost())) {
       fail(cudaErrorInvalidValue, "the list of arguments holds a value in place of its address",
            "each entry points to an argument: `void* arguments[] = {&pointer, &count}`");
     }

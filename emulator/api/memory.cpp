@@ -5,6 +5,7 @@
 #include "emulator/api/connection.h"
 #include "emulator/api/contexts.h"
 #include "emulator/api/guards.h"
+#include "emulator/api/host_heap.h"
 #include "emulator/api/pages.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -50,13 +51,26 @@ Pages pagesOfItsOwn(Address address, std::uint64_t size) {
                 .mentions = historyOf(allocation)};
 }
 
+// A GPU would go ahead, and read or overwrite whatever lies beyond.
+void checkHostArray(Address address, std::uint64_t bytes, const char* role) {
+  const auto size = sizeOfHeapBlock(address);
+  if (!size || bytes <= *size) return;
+  stop({.kind = Finding::Kind::outOfBounds,
+        .message = formatted("`{}` runs past the end of a host array", currentCall()->name),
+        .detail = formatted("The call takes {} as {}, but `malloc` or `new` gave it only {}.", role,
+                            counted(bytes, "byte"), *size),
+        .hint = "`malloc` and CUDA count bytes, while `new[]` and `std::vector` count elements",
+        .mentions = {{currentSite(), "called here"}}});
+}
+
 }  // namespace
 
-Block& allocate(MemoryKind kind, std::uint64_t size, bool belongsToGraph) {
-  const auto allocation = ask(device::Allocate{kind, size, 0, currentSite(), belongsToGraph});
-  if (allocation.address == 0) refuseForLackOfMemory(size);
+Block& allocate(device::Allocate request) {
+  request.site = currentSite();
+  const auto allocation = ask(request);
+  if (allocation.address == 0) refuseForLackOfMemory(request.size);
   Block& block = adopt(allocation);
-  block.belongsToGraph = belongsToGraph;
+  block.belongsToGraph = request.belongsToGraph;
   block.context = currentContext();
   return block;
 }
@@ -80,7 +94,7 @@ Block& registerHostMemory(Address address, std::uint64_t size) {
 
 Block& adopt(const device::AllocationInfo& variable) {
   if (Block* known = knownBlock(variable.address)) return *known;
-  if (device::isSharedWithHost(variable.kind)) {
+  if (variable.sharedWithHost()) {
     mapShared(Pages::covering(variable.address, variable.address + variable.size));
   }
   Block& block = remember(variable);
@@ -118,6 +132,7 @@ Block* checkedBlock(const device::Region& region, const device::Extent& extent, 
   Block* block = findBlock(region.address);
   if (block == nullptr && !device::isDeviceAddress(region.address)) {
     expect(span.has_value(), "the size is larger than any memory");
+    checkHostArray(region.address, *span, role);
     return nullptr;
   }
   if (block != nullptr && span && *span <= block->end() - region.address) return block;
@@ -140,7 +155,7 @@ Block* checkedBlock(const device::Region& region, const device::Extent& extent, 
          "allocation");
 }
 
-Block& blockToFree(Address address, bool pinned) {
+Block& blockToFree(Address address, MemoryKind kind) {
   Block* block = findBlock(address);
   if (block == nullptr && device::isDeviceAddress(address)) {
     const auto allocation = nearestAllocation(address);
@@ -165,6 +180,7 @@ Block& blockToFree(Address address, bool pinned) {
                            describe(*block)),
                  "free the pointer that the allocation returned");
   }
+  const bool pinned = kind == MemoryKind::pinned;
   if ((block->kind == MemoryKind::pinned) != pinned) {
     throw pinned ? misuse("the memory is the device's", "free it with `cudaFree`")
                  : misuse("the memory is pinned host memory", "free it with `cudaFreeHost`");
@@ -172,18 +188,18 @@ Block& blockToFree(Address address, bool pinned) {
   return *block;
 }
 
-void release(Block& block, bool leaked) {
-  const device::Release request{block.address, leaked ? 0 : currentSite(), leaked};
+void release(Block& block) {
+  const device::Release request{block.address, currentSite()};
   forget(block);
   post(request);
 }
 
 void forget(Block& block) {
   if (block.pool) block.pool->used -= block.size;
-  if (device::isSharedWithHost(block.kind)) stopGuarding(block);
+  if (block.sharedWithHost()) stopGuarding(block);
   if (block.isRegistered()) {
     unshareInPlace(pagesOfItsOwn(block.address, block.size));
-  } else if (device::isSharedWithHost(block.kind)) {
+  } else if (block.sharedWithHost()) {
     unmapShared(Pages::covering(block.address, block.end()));
   }
   blocks().erase(Address{block.address});
@@ -192,7 +208,10 @@ void forget(Block& block) {
 void releaseAllOf(CUcontext context) {
   for (auto next = blocks().begin(); next != blocks().end();) {
     Block& block = (next++)->second;
-    if (block.context == context) release(block, true);
+    if (block.context != context) continue;
+    const device::Release request{.address = block.address, .site = currentSite(), .leaked = true};
+    forget(block);
+    post(request);
   }
 }
 

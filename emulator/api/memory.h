@@ -6,7 +6,6 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 
 #include "emulator/api/call.h"
 
@@ -34,7 +33,7 @@ struct Block : device::AllocationInfo {
 };
 
 // Each refuses with cudaErrorMemoryAllocation if there is no room.
-Block& allocate(MemoryKind kind, std::uint64_t size, bool belongsToGraph = false);
+Block& allocate(device::Allocate request);
 Block& registerHostMemory(Address address, std::uint64_t size);
 // Makes a variable known, and a managed one accessible.
 Block& adopt(const device::AllocationInfo& variable);
@@ -47,9 +46,9 @@ device::AllocationInfo nearestAllocation(Address address);
 // or runs out of its block. `role` is "the source" or the like.
 Block* checkedBlock(const device::Region& region, const device::Extent& extent, const char* role);
 
-// The program's allocation that starts at `address`, which must be of the sort that is `pinned`.
-Block& blockToFree(Address address, bool pinned);
-void release(Block& block, bool leaked = false);
+// The program's allocation that starts at `address`. With the kind `device`, it may be managed too.
+Block& blockToFree(Address address, MemoryKind kind);
+void release(Block& block);
 void forget(Block& block);  // for one that an operation frees
 void releaseAllOf(CUcontext context);
 

@@ -11,11 +11,13 @@
 
 #include "emulator/api/connection.h"
 #include "emulator/device/wire.h"
+#include "emulator/ptx/fatbin.h"
 #include "support/format.h"
 
 namespace gpulab::api {
 namespace {
 
+constexpr std::string_view kWrapperMagic = "\xB1\x43\x62\x46";  // FATBINC_MAGIC
 constexpr std::string_view kLinkedMagic = "\177gpulab linked images\n";
 
 struct Registry {
@@ -134,19 +136,21 @@ void ensureLoaded(Module& module) {
 }
 
 std::string linkImages(const std::vector<std::string>& images) {
+  // Encoded twice, so that it starts with its own length.
   return std::string(kLinkedMagic) + device::encode(device::encode(images));
 }
 
 std::string_view imageAt(const void* image) {
   const auto* bytes = static_cast<const char*>(image);
   if (startsWith(image, device::kFatbinMagic)) {
-    return {bytes, readAt<std::uint16_t>(image, 6) + readAt<std::uint64_t>(image, 8)};
+    const auto header = readAt<ptx::FatbinHeader>(image, 0);
+    return {bytes, header.headerSize + header.entriesSize};
   }
   if (startsWith(image, kLinkedMagic)) {
     return {bytes, kLinkedMagic.size() + sizeof(std::uint64_t) +
                        readAt<std::uint64_t>(image, kLinkedMagic.size())};
   }
-  if (startsWith(image, "\xB1\x43\x62\x46"))
+  if (startsWith(image, kWrapperMagic))
     return imageAt(static_cast<const __fatBinC_Wrapper_t*>(image)->data);
   return bytes;
 }
@@ -190,8 +194,8 @@ Function* findRegisteredFunction(const void* function) {
 Function& functionOf(const void* function) {
   Function* found = findRegisteredFunction(function);
   if (found == nullptr || !resolve(*found)) {
-    fail(function == nullptr || toolkitVersion() < 13000 ? cudaErrorInvalidDeviceFunction
-                                                         : cudaErrorInvalidResourceHandle,
+    fail(function == nullptr || isCuda12Program() ? cudaErrorInvalidDeviceFunction
+                                                  : cudaErrorInvalidResourceHandle,
          "the function is no kernel, or its module has been unloaded");
   }
   return *found;
@@ -222,6 +226,10 @@ const Block& findVariable(const void* hostVariable) {
   }
   registry().variableAddresses[hostVariable] = variable->address;
   return *variable;
+}
+
+bool isRegisteredVariable(const void* hostVariable) {
+  return registry().variables.contains(hostVariable);
 }
 
 const Block& findVariable(Module& module, const char* name) {

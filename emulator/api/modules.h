@@ -33,8 +33,8 @@ struct Module {
   std::vector<engine::ModuleId> parts;  // several if it was linked
   std::vector<std::string> kernelNames;
   std::map<std::string, Function> functions;
-  std::multimap<std::string, void**>
-      managedPointers;  // through which host code reaches each variable
+  // By name, the pointers through which host code reaches each __managed__ variable.
+  std::multimap<std::string, void**> managedPointers;
 };
 
 Module& registerModule(const void* fatbinWrapper);
@@ -55,6 +55,7 @@ Function& functionOf(const void* function);
 Function* findRegisteredFunction(const void* function);  // loads nothing
 Function& findFunction(Module& module, const char* name);
 const Block& findVariable(const void* hostVariable);
+bool isRegisteredVariable(const void* hostVariable);
 const Block& findVariable(Module& module, const char* name);
 
 }  // namespace gpulab::api

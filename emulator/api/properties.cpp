@@ -51,7 +51,7 @@ void forEachProperty(Properties& to, Visit visit) {
   visit(cudaDevAttrComputeCapabilityMajor, kArchitecture / 10, to.major);
   visit(cudaDevAttrComputeCapabilityMinor, kArchitecture % 10, to.minor);
   visit(cudaDevAttrMultiProcessorCount, kMultiprocessors, to.multiProcessorCount);
-  visit(cudaDevAttrWarpSize, 32, to.warpSize);
+  visit(cudaDevAttrWarpSize, kWarpSize, to.warpSize);
   visit(cudaDevAttrMaxThreadsPerBlock, kMaxThreadsPerBlock, to.maxThreadsPerBlock);
   visit(cudaDevAttrMaxBlockDimX, kMaxBlock.x, to.maxThreadsDim[0]);
   visit(cudaDevAttrMaxBlockDimY, kMaxBlock.y, to.maxThreadsDim[1]);

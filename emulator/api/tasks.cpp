@@ -93,7 +93,7 @@ bool awaitDownload(Task& task, const CopyJob& job) {
 
 void guardIfShared(const device::Region& region, const device::Extent& extent) {
   const Block* block = findBlock(region.address);
-  if (block != nullptr && device::isSharedWithHost(block->kind)) {
+  if (block != nullptr && block->sharedWithHost()) {
     guardRange(*block, region.address, region.address + *spanOf(region, extent));
   }
 }

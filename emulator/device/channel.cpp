@@ -18,16 +18,19 @@ namespace {
 
 using Length = std::uint64_t;
 constexpr std::size_t kSmallestBuffer = 16 << 10;
+constexpr std::size_t kMostQueued = 64 << 10;
 
 }  // namespace
 
-void Channel::queue(std::string_view message) {
+bool Channel::send(std::string_view message) { return queue(message) && flush(); }
+
+bool Channel::queue(std::string_view message) {
   queued_ += encode(Length{message.size()});
   queued_ += message;
+  return queued_.size() < kMostQueued || flush();
 }
 
-bool Channel::send(std::string_view message) {
-  queue(message);
+bool Channel::flush() {
   std::string_view rest = queued_;
   while (!rest.empty()) {
     const ssize_t sent =

@@ -16,8 +16,10 @@ class Channel {
 
   explicit Channel(int socket) : socket_(socket) {}
 
-  bool send(std::string_view message);   // false once the other side has gone
-  void queue(std::string_view message);  // to go ahead of the next one sent, in one system call
+  bool send(std::string_view message);  // false once the other side has gone
+  // Likewise, but a small message waits for the next one sent, which saves a system call.
+  bool queue(std::string_view message);
+  bool flush();
   // Valid until the next call; nothing once the other side has gone. Throws ProtocolError.
   std::optional<std::string_view> receive();
   bool readyWithin(std::chrono::milliseconds time) const;

@@ -5,8 +5,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <ranges>
 #include <system_error>
 
 #include "emulator/device/channel.h"
@@ -71,14 +73,20 @@ std::vector<std::string> linkFlags(const std::filesystem::path& build) {
           libraries};
 }
 
+bool choosesArchitecture(std::string_view flag) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"-arch", "--gpu-architecture", "-code", "--gpu-code", "-gencode", "--generate-code"});
+  return flag.contains('=') && std::ranges::contains(kNames, flag.substr(0, flag.find('=')));
+}
+
 struct Client::State {
   SocketPair control;
   SocketPair runner;
   OwnedDescriptor sharedFile = createSharedFile();
   Channel channel{control.near.number()};
 
-  void send(const control::Request& request) {
-    if (!channel.send(control::encodeRequest(request))) throwDeviceGone();
+  void tell(const control::Request& request) {
+    if (!channel.queue(control::encodeRequest(request))) throwDeviceGone();
   }
 
   std::string_view receive() {
@@ -89,7 +97,7 @@ struct Client::State {
 
   template <class Reply>
   Reply ask(const control::Request& request) {
-    send(request);
+    if (!channel.send(control::encodeRequest(request))) throwDeviceGone();
     control::Reply reply = control::decodeReply(receive());
     if (const auto* refused = std::get_if<control::Refused>(&reply))
       throw DeviceError(refused->reason);
@@ -126,34 +134,44 @@ void Client::start(const Options& options) {
   state_->ask<control::Done>(options);
 }
 
-std::uint64_t Client::allocate(const Buffer& buffer) {
-  const control::Lend request{buffer.name, buffer.size, buffer.elementSize, buffer.readOnly};
-  const std::uint64_t address = state_->ask<control::Lent>(request).address;
-  const std::string_view bytes(reinterpret_cast<const char*>(buffer.initial.data()),
-                               buffer.initial.size());
-  for (std::uint64_t offset = 0; offset < bytes.size(); offset += control::kPieceBytes) {
-    state_->send(control::Write{address + offset, bytes.substr(offset, control::kPieceBytes)});
+std::vector<std::uint64_t> Client::allocateAll(std::span<const Buffer> buffers) {
+  control::Lend request;
+  for (const Buffer& buffer : buffers) {
+    request.buffers.push_back({buffer.name, buffer.size, buffer.elementSize, buffer.readOnly});
   }
-  return address;
+  std::vector<std::uint64_t> addresses = state_->ask<control::Lent>(request).addresses;
+  for (const auto& [buffer, address] : std::views::zip(buffers, addresses)) {
+    const std::string_view bytes(reinterpret_cast<const char*>(buffer.initial.data()),
+                                 buffer.initial.size());
+    for (std::uint64_t offset = 0; offset < bytes.size(); offset += control::kPieceBytes) {
+      state_->tell(control::Write{address + offset, bytes.substr(offset, control::kPieceBytes)});
+    }
+  }
+  // The runner has a channel of its own, and must not overtake the writes.
+  state_->ask<control::Done>(control::Flush{});
+  return addresses;
 }
 
 void Client::finish(std::chrono::milliseconds patience) {
   state_->ask<control::Done>(control::Finish{patience.count()});
 }
 
-BufferContents Client::read(std::uint64_t address) {
-  auto layout = state_->ask<control::Layout>(control::Read{address});
-  BufferContents contents{.unwritten = std::move(layout.unwritten)};
-  contents.bytes.reserve(layout.size);
-  while (contents.bytes.size() < layout.size) {
-    const auto piece = std::as_bytes(std::span<const char>(state_->receive()));
-    contents.bytes.insert(contents.bytes.end(), piece.begin(), piece.end());
+std::vector<BufferContents> Client::readAll(std::vector<std::uint64_t> addresses) {
+  auto layouts = state_->ask<std::vector<control::Layout>>(control::Read{std::move(addresses)});
+  std::vector<BufferContents> all(layouts.size());
+  for (auto&& [layout, contents] : std::views::zip(layouts, all)) {
+    contents.unwritten = std::move(layout.unwritten);
+    contents.bytes.reserve(layout.size);
+    while (contents.bytes.size() < layout.size) {
+      const auto piece = std::as_bytes(std::span<const char>(state_->receive()));
+      contents.bytes.insert(contents.bytes.end(), piece.begin(), piece.end());
+    }
   }
-  return contents;
+  return all;
 }
 
-void Client::checkOutput(std::uint64_t address, std::uint64_t bytes) {
-  state_->ask<control::Done>(control::CheckOutput{address, bytes});
+void Client::checkOutputs(std::vector<OutputRange> outputs) {
+  state_->ask<control::Done>(control::CheckOutputs{std::move(outputs)});
 }
 
 Report Client::report() { return state_->ask<Report>(control::TakeReport{}); }

@@ -6,7 +6,7 @@
 //   compile:  nvcc <compileFlags(build)> -c student.cu   (add -G for debug PTX, else -lineinfo)
 //   link:     g++ student.o <linkFlags(build)> <the user's -l flags> -L<toolkit>/lib
 // The stand-in for libcudart and libcuda is build/lib/libgpulab-cuda.so; linkFlags sets the run
-// path to it, and makes -lcuda, -lcudart, -lcublas and the like mean it too. NVRTC is the
+// path to it, and makes -lcuda, -lcudart and the closed libraries mean it too. NVRTC is the
 // toolkit's own: add -lnvrtc, after linkFlags, and a run path to the toolkit.
 // Objects compiled with -rdc=true also need the object that `nvcc -dlink` makes of them.
 //
@@ -18,7 +18,7 @@
 //   input = client.allocate({...});                      and tell the runner its address
 //   spawn the runner with client.runnerEnvironment() and client.runnerDescriptors()
 //   wait until the runner has gone
-//   client.finish(patience);  client.read(output);  client.checkOutput(output);  client.report();
+//   client.finish(patience);  client.read(output);  client.checkOutputs(...);  client.report();
 //   destroy the client, upon which the device process exits; reap it
 //
 // Sandboxes. Neither process opens a socket or writes a file. Both start threads, use futexes,
@@ -48,6 +48,8 @@ inline constexpr int kStoppedByFinding = 86;
 
 std::vector<std::string> compileFlags(const std::filesystem::path& build);
 std::vector<std::string> linkFlags(const std::filesystem::path& build);
+// Whether a flag of nvcc names a GPU to compile for, as compileFlags alone may.
+bool choosesArchitecture(std::string_view flag);
 
 // The device process has died, or has refused a request.
 struct DeviceError : std::runtime_error {
@@ -88,6 +90,12 @@ struct BufferContents {
   std::vector<Range> unwritten;  // byte offsets
 };
 
+// The start of a buffer, or by default all of it.
+struct OutputRange {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = ~std::uint64_t{0};
+};
+
 // `start` and every call below it may throw DeviceError.
 class Client {
  public:
@@ -101,15 +109,18 @@ class Client {
 
   // Call it once the device process is spawned: it closes this side's deviceDescriptors().
   void start(const Options& options);
-  // Returns the device address. The runner cannot free the buffer, and it is never a leak.
-  std::uint64_t allocate(const Buffer& buffer);
+  // Returns the device addresses. The runner cannot free the buffers, and they are never leaks.
+  std::vector<std::uint64_t> allocateAll(std::span<const Buffer> buffers);
+  std::uint64_t allocate(const Buffer& buffer) { return allocateAll({&buffer, 1})[0]; }
 
   // Call it once the runner has gone, however it went. The device completes the work that was
   // issued; after `patience` it stops, even in mid-kernel. Give 0 after a time-out.
   void finish(std::chrono::milliseconds patience);
-  BufferContents read(std::uint64_t address);
-  // Adds an `uninitialized` finding unless the buffer's first `bytes` are all defined.
-  void checkOutput(std::uint64_t address, std::uint64_t bytes = ~std::uint64_t{0});
+  std::vector<BufferContents> readAll(std::vector<std::uint64_t> addresses);
+  BufferContents read(std::uint64_t address) { return std::move(readAll({address})[0]); }
+  // Adds an `uninitialized` finding unless all of their bytes are defined.
+  void checkOutputs(std::vector<OutputRange> outputs);
+  void checkOutput(std::uint64_t address, std::uint64_t bytes) { checkOutputs({{address, bytes}}); }
   Report report();
 
  private:

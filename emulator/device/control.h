@@ -15,11 +15,15 @@ namespace gpulab::device::control {
 // Buffers travel in pieces that stay in the processor's cache.
 inline constexpr std::uint64_t kPieceBytes = 128 << 10;
 
-struct Lend {
+struct Loan {
   std::string name;
   std::uint64_t size = 0;
   unsigned elementSize = 1;
   bool readOnly = false;
+};
+
+struct Lend {
+  std::vector<Loan> buffers;
 };
 
 // Not answered.
@@ -28,23 +32,25 @@ struct Write {
   std::string_view bytes;
 };
 
+// Answered once the writes before it are done.
+struct Flush {};
+
 struct Finish {
   std::int64_t patienceMilliseconds = 0;
 };
 
-// Answered by Layout, which the bytes follow as bare messages.
+// Answered by each buffer's bytes as bare messages, after a reply of their layouts.
 struct Read {
-  std::uint64_t address = 0;
+  std::vector<std::uint64_t> addresses;
 };
 
-struct CheckOutput {
-  std::uint64_t address = 0;
-  std::uint64_t bytes = 0;
+struct CheckOutputs {
+  std::vector<OutputRange> outputs;
 };
 
 struct TakeReport {};
 
-using Request = std::variant<Options, Lend, Write, Finish, Read, CheckOutput, TakeReport>;
+using Request = std::variant<Options, Lend, Write, Flush, Finish, Read, CheckOutputs, TakeReport>;
 
 struct Done {};
 
@@ -53,7 +59,7 @@ struct Refused {
 };
 
 struct Lent {
-  std::uint64_t address = 0;
+  std::vector<std::uint64_t> addresses;
 };
 
 struct Layout {
@@ -61,7 +67,7 @@ struct Layout {
   std::vector<BufferContents::Range> unwritten;
 };
 
-using Reply = std::variant<Done, Refused, Lent, Layout, Report>;
+using Reply = std::variant<Done, Refused, Lent, std::vector<Layout>, Report>;
 
 // wire.h's functions for these messages, compiled once.
 std::string encodeRequest(const Request& request);

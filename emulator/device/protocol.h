@@ -34,9 +34,6 @@ inline constexpr std::string_view kElfMagic = "\177ELF";
 inline bool isDeviceAddress(Address address) {
   return address >= engine::kDeviceBegin && address < engine::kDeviceEnd;
 }
-inline bool isSharedWithHost(MemoryKind kind) {
-  return kind == MemoryKind::pinned || kind == MemoryKind::managed;
-}
 
 struct AllocationInfo {
   Address address = 0;  // 0 if there is none
@@ -46,6 +43,8 @@ struct AllocationInfo {
   std::string name;
   SiteId allocatedAt = 0;
   SiteId freedAt = 0;
+
+  bool sharedWithHost() const { return kind == MemoryKind::pinned || kind == MemoryKind::managed; }
 };
 
 struct KernelInfo {
@@ -138,6 +137,12 @@ struct DefineSite {
   std::vector<Frame> frames;  // innermost first
 };
 
+// Of pitched memory: each row has `width` bytes of data, and then padding.
+struct Rows {
+  std::uint64_t width = 0;
+  std::uint64_t pitch = 0;
+};
+
 struct Allocate {
   using Reply = AllocationInfo;
   MemoryKind kind = MemoryKind::device;
@@ -145,6 +150,7 @@ struct Allocate {
   Address address = 0;  // of host memory to register
   SiteId site = 0;
   bool belongsToGraph = false;  // which reuses it in each launch, so it is no leak
+  Rows rows;
 };
 
 struct Release {
@@ -219,6 +225,7 @@ struct Complaint {
   // When it counts as an error.
   enum class Rule : std::uint8_t {
     always,
+    never,    // it only says where something happened
     launch,   // unless the program asks for the last error
     misuse,   // unless it does that, or uses the result of `call`
     refusal,  // likewise; and since sound programs provoke these, a handled one goes unmentioned

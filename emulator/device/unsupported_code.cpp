@@ -14,19 +14,29 @@ constexpr auto kClosedLibraries = std::to_array<std::string_view>(
     {"cublas", "cudnn", "cufft", "cufile", "cupti", "cusolver", "cusparse", "cutensor", "nccl",
      "npp", "nvjitlink", "nvjpeg", "nvml"});
 
-// The missing header or name, if it is one of a closed library's.
-std::optional<std::string_view> closedNameIn(std::string_view error) {
-  constexpr std::string_view kUndefined = "identifier \"";
-  const bool isUndefined = error.starts_with(kUndefined) && error.ends_with("is undefined");
-  if (!isUndefined && !error.contains(": No such file")) return std::nullopt;
-  if (isUndefined) error.remove_prefix(kUndefined.size());
-  const std::string_view name = error.substr(0, error.find_first_of("\":"));
-  const std::string lowered = lowerCase(std::string(name));
-  const auto isPrefix = [&](std::string_view library) { return lowered.starts_with(library); };
-  if (std::ranges::none_of(kClosedLibraries, isPrefix)) return std::nullopt;
-  return name;
+// The header or name that the compiler or the linker says is missing, or "".
+std::string_view missingNameIn(std::string_view error) {
+  for (const std::string_view lead : {"identifier \"", "undefined reference to `"}) {
+    if (!error.starts_with(lead)) continue;
+    error.remove_prefix(lead.size());
+    return error.substr(0, error.find_first_of("\"'"));
+  }
+  return error.contains(": No such file") ? error.substr(0, error.find(':')) : "";
 }
 
+bool isClosed(std::string_view name) {
+  const std::string lowered = lowerCase(std::string(name));
+  const auto isPrefix = [&](std::string_view library) { return lowered.starts_with(library); };
+  return std::ranges::any_of(kClosedLibraries, isPrefix);
+}
+
+bool needsClusters(std::string_view error) {
+  return error.starts_with("__cluster_dims__ is not supported") ||
+         error.ends_with("has no member \"this_cluster\"") ||
+         error.ends_with("has no member \"cluster_group\"");
+}
+
+// `place` is FILE:LINE:COLUMN.
 Finding findingAt(std::string_view place, std::string_view what, std::string hint) {
   place = place.substr(0, place.rfind(':'));
   const std::size_t colon = place.rfind(':');
@@ -47,10 +57,14 @@ std::optional<Finding> unsupportedCodeIn(std::string_view diagnostics) {
     const std::size_t mark = line.find(kMark);
     if (mark == std::string_view::npos) continue;
     const std::string_view error = line.substr(mark + kMark.size());
-    if (const auto name = closedNameIn(error)) {
-      return findingAt(line.substr(0, mark), formatted("`{}`", *name),
+    if (const std::string_view name = missingNameIn(error); isClosed(name)) {
+      return findingAt(line.substr(0, mark), formatted("`{}`", name),
                        "that library is closed machine code: write the kernel yourself, use CUB "
                        "or Thrust, or run on a GPU");
+    }
+    if (needsClusters(error)) {
+      return findingAt(line.substr(0, mark), "a thread block cluster",
+                       "clusters need compute capability 9.0; use plain blocks");
     }
     if (error.starts_with("kernel launch from __device__ or __global__ functions")) {
       return findingAt(

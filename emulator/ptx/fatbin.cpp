@@ -21,13 +21,6 @@ constexpr std::uint64_t kLz4Flag = 0x2000;
 constexpr std::uint64_t kZstdFlag = 0x8000;
 constexpr std::uint32_t kEmulatedArchitecture = 80;
 
-struct FileHeader {
-  std::uint32_t magic;
-  std::uint16_t version;
-  std::uint16_t headerSize;
-  std::uint64_t entriesSize;
-};
-
 struct EntryHeader {
   std::uint16_t kind;
   std::uint16_t version;
@@ -95,7 +88,7 @@ std::string textOf(const Entry& entry) {
 }  // namespace
 
 std::optional<std::string> extractPtx(Bytes image) {
-  const auto file = headerOf<FileHeader>(image);
+  const auto file = headerOf<FatbinHeader>(image);
   if (file.magic != kMagic) throw ParseError("this is not a fatbin: its magic number is wrong");
 
   std::optional<Entry> best;

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 
 namespace gpulab::ptx {
+
+struct FatbinHeader {
+  std::uint32_t magic;
+  std::uint16_t version;
+  std::uint16_t headerSize;
+  std::uint64_t entriesSize;
+};
 
 // The PTX in a fatbin that best suits compute capability 8.0, or nothing if it holds only machine
 // code. `image` starts at the magic 0xBA55ED50. Throws ParseError.

@@ -22,21 +22,25 @@ std::shared_ptr<Pool> poolOf(cudaMemPool_t handle) {
   return pools().live.at(handle, cudaErrorInvalidValue);
 }
 
-void allocateNow(void** pointer, MemoryKind kind, std::size_t size, unsigned flags = 0) {
-  required(pointer) = nullptr;
+void allocateNow(void** pointer, const device::Allocate& request, unsigned flags = 0) {
+  if (pointer == nullptr) {
+    fail(cudaErrorInvalidValue, "the place for the result is a null pointer",
+         "pass the address of your pointer: `cudaMalloc(&pointer, bytes)`");
+  }
+  *pointer = nullptr;
   forbidUnlessCaptureIsRelaxed();
-  if (size == 0) return;
-  Block& block = allocate(kind, size);
+  if (request.size == 0) return;
+  Block& block = allocate(request);
   block.flags = flags;
   *pointer = pointerTo(block.address);
 }
 
-void freeNow(void* pointer, bool pinned) {
+void freeNow(void* pointer, MemoryKind kind) {
   forbidUnlessCaptureIsRelaxed();
   if (pointer == nullptr) return;
-  blockToFree(addressOf(pointer), pinned);
+  blockToFree(addressOf(pointer), kind);
   waitForAllTasks();
-  Block& block = blockToFree(addressOf(pointer), pinned);  // again: other threads may have run
+  Block& block = blockToFree(addressOf(pointer), kind);  // again: other threads may have run
   if (!block.belongsToGraph) release(block);
 }
 
@@ -48,24 +52,25 @@ std::size_t product(std::size_t a, std::size_t b) {
 
 Block& pinnedBlock(const void* pointer) {
   Block* block = findBlock(addressOf(pointer));
-  if (block == nullptr || !device::isSharedWithHost(block->kind)) {
+  if (block == nullptr || !block->sharedWithHost()) {
     refuse(cudaErrorInvalidValue, "the memory is not pinned",
            "allocate it with `cudaHostAlloc`, or register it with `cudaHostRegister`");
   }
   return *block;
 }
 
-bool isCounter(cudaMemPoolAttr attribute) { return attribute >= cudaMemPoolAttrReleaseThreshold; }
+// The others are an `int`.
+bool has64Bits(cudaMemPoolAttr attribute) { return attribute >= cudaMemPoolAttrReleaseThreshold; }
 
 }  // namespace
 
 namespace calls {
 
 void cudaMalloc(void** pointer, std::size_t size) {
-  allocateNow(pointer, MemoryKind::device, size);
+  allocateNow(pointer, {MemoryKind::device, size});
 }
-void cudaFree(void* pointer) { freeNow(pointer, false); }
-void cudaFreeHost(void* pointer) { freeNow(pointer, true); }
+void cudaFree(void* pointer) { freeNow(pointer, MemoryKind::device); }
+void cudaFreeHost(void* pointer) { freeNow(pointer, MemoryKind::pinned); }
 
 void cuMemAlloc(void** pointer, std::size_t size) {
   expect(size != 0, "the size is 0");
@@ -74,14 +79,14 @@ void cuMemAlloc(void** pointer, std::size_t size) {
 
 void cudaMallocManaged(void** pointer, std::size_t size, unsigned flags) {
   expect(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost, "a flag is unknown");
-  allocateNow(pointer, MemoryKind::managed, size);
+  allocateNow(pointer, {MemoryKind::managed, size});
 }
 
 void cudaHostAlloc(void** pointer, std::size_t size, unsigned flags) {
   constexpr unsigned kKnown =
       cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
   expect((flags & ~kKnown) == 0, "a flag is unknown");
-  allocateNow(pointer, MemoryKind::pinned, size, flags);
+  allocateNow(pointer, {MemoryKind::pinned, size}, flags);
 }
 
 void cudaMallocHost(void** pointer, std::size_t size) { cudaHostAlloc(pointer, size, 0); }
@@ -89,7 +94,7 @@ void cudaMallocHost(void** pointer, std::size_t size) { cudaHostAlloc(pointer, s
 void cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
   required(pitch) =
       product(width / kPitchAlignment + (width % kPitchAlignment != 0 ? 1 : 0), kPitchAlignment);
-  cudaMalloc(pointer, product(*pitch, height));
+  allocateNow(pointer, {.size = product(*pitch, height), .rows = {width, *pitch}});
 }
 
 void cudaMalloc3D(cudaPitchedPtr* memory, cudaExtent extent) {
@@ -134,7 +139,7 @@ void cudaMallocFromPoolAsync(void** pointer, std::size_t size, cudaMemPool_t han
   const auto pool = poolOf(handle);
   required(pointer) = nullptr;
   if (size == 0) return;
-  Block& block = allocate(MemoryKind::device, size, queue->capture != nullptr);
+  Block& block = allocate({.size = size, .belongsToGraph = queue->capture != nullptr});
   *pointer = pointerTo(block.address);
   if (queue->capture) return captureNode(*queue, {cudaGraphNodeTypeMemAlloc});
   block.pool = pool;
@@ -149,7 +154,7 @@ void cudaMallocAsync(void** pointer, std::size_t size, cudaStream_t stream) {
 void cudaFreeAsync(void* pointer, cudaStream_t stream) {
   const StreamRef queue = streamOf(stream);
   if (pointer == nullptr) return;
-  Block& block = blockToFree(addressOf(pointer), false);
+  Block& block = blockToFree(addressOf(pointer), MemoryKind::device);
   if (queue->capture) {
     expect(block.belongsToGraph, "a graph can free only what a graph has allocated");
     return captureNode(*queue, {cudaGraphNodeTypeMemFree});
@@ -165,13 +170,14 @@ void cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph,
                               const cudaGraphNode_t* after, std::size_t count,
                               cudaMemAllocNodeParams* parameters) {
   expect(required(parameters).bytesize != 0, "the size is 0");
-  parameters->dptr = pointerTo(allocate(MemoryKind::device, parameters->bytesize, true).address);
+  parameters->dptr =
+      pointerTo(allocate({.size = parameters->bytesize, .belongsToGraph = true}).address);
   required(node) = addNode(graph, {after, after + count}, {cudaGraphNodeTypeMemAlloc});
 }
 
 void cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
                              std::size_t count, void* pointer) {
-  expect(blockToFree(addressOf(pointer), false).belongsToGraph,
+  expect(blockToFree(addressOf(pointer), MemoryKind::device).belongsToGraph,
          "a graph can free only what a graph has allocated");
   required(node) = addNode(graph, {after, after + count}, {cudaGraphNodeTypeMemFree});
 }
@@ -223,7 +229,7 @@ void cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, vo
   }
   expect(attribute > 0 && attribute <= cudaMemPoolAttrReleaseThreshold,
          "the attribute cannot be set");
-  pool.settings[attribute] = isCounter(attribute) ? required(static_cast<std::uint64_t*>(value))
+  pool.settings[attribute] = has64Bits(attribute) ? required(static_cast<std::uint64_t*>(value))
                                                   : required(static_cast<int*>(value));
 }
 
@@ -235,7 +241,7 @@ void cudaMemPoolGetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, vo
       pool.used;
   pool.settings[cudaMemPoolAttrReservedMemHigh] = pool.settings[cudaMemPoolAttrUsedMemHigh] =
       pool.mostUsed;
-  if (isCounter(attribute)) {
+  if (has64Bits(attribute)) {
     required(static_cast<std::uint64_t*>(value)) = pool.settings[attribute];
   } else {
     required(static_cast<int*>(value)) =

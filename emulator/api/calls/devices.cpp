@@ -213,7 +213,7 @@ void cuGetProcAddress(const char* name, void** function, int, std::uint64_t flag
   required(function) = nullptr;
   const bool perThread = (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0;
   const bool isCuda12Create =
-      toolkitVersion() < 13000 && std::string_view(&required(name)) == "cuCtxCreate";
+      isCuda12Program() && std::string_view(&required(name)) == "cuCtxCreate";
   for (const std::string_view version : {"_v4", "_v3", "_v2", ""}) {
     if (isCuda12Create && version > "_v2") continue;
     for (const char* stream : {perThread ? "_ptsz" : "", perThread ? "_ptds" : "", ""}) {

@@ -207,16 +207,14 @@ void cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t executable, Handle node,
 }
 
 void cudaGraphAddMemcpyNodeToSymbol(Handle* node, cudaGraph_t graph, const Handle* after,
-                                    size_t count, const void* symbol, const void* from, size_t size,
+                                    size_t count, const void* symbol, Address from, size_t size,
                                     size_t offset, cudaMemcpyKind direction) {
-  add(node, graph, after, count,
-      actionOf(makeSymbolCopy(symbol, from, true, size, offset, direction)));
+  add(node, graph, after, count, actionOf(makeCopyToSymbol(symbol, from, size, offset, direction)));
 }
 void cudaGraphAddMemcpyNodeFromSymbol(Handle* node, cudaGraph_t graph, const Handle* after,
-                                      size_t count, void* to, const void* symbol, size_t size,
+                                      size_t count, Address to, const void* symbol, size_t size,
                                       size_t offset, cudaMemcpyKind direction) {
-  add(node, graph, after, count,
-      actionOf(makeSymbolCopy(symbol, to, false, size, offset, direction)));
+  add(node, graph, after, count, actionOf(makeCopyFromSymbol(to, symbol, size, offset, direction)));
 }
 
 void cudaGraphAddMemsetNode(Handle* node, cudaGraph_t graph, const Handle* after, size_t count,

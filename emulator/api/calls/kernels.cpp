@@ -56,7 +56,8 @@ namespace calls {
 void cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                                  std::size_t sharedBytes, cudaStream_t stream) {
   submit(*streamOf(stream),
-         makeLaunch(function, {sizeOf(grid), sizeOf(block), sharedBytes, true}, arguments));
+         makeLaunch(function, {sizeOf(grid), sizeOf(block), sharedBytes, /*cooperative=*/true},
+                    arguments));
 }
 
 void cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
@@ -183,7 +184,7 @@ void cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, const void*
   limit = limit > 0 ? std::min(limit, most) : most;
   int bestBlocks = 0;
   int bestThreads = 0;
-  for (int threads = limit; threads > 0; threads = (threads - 1) / 32 * 32) {
+  for (int threads = limit; threads > 0; threads = (threads - 1) / kWarpSize * kWarpSize) {
     const int blocks = residentBlocks(
         function, threads, sharedBytesFor != nullptr ? sharedBytesFor(threads) : sharedBytes);
     if (blocks * threads > bestBlocks * bestThreads)

@@ -50,7 +50,7 @@ void storeAttribute(void* to, CUpointer_attribute attribute, const Block* block,
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
       return store(to, block != nullptr ? address : 0);
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
-      return store(to, block == nullptr || device::isSharedWithHost(known.kind) ? address : 0);
+      return store(to, block == nullptr || known.sharedWithHost() ? address : 0);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
       return store(to, known.kind == MemoryKind::managed ? 1 : 0);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
@@ -67,6 +67,12 @@ void storeAttribute(void* to, CUpointer_attribute attribute, const Block* block,
   }
 }
 
+cudaMemoryType typeOf(const Block* block) {
+  if (block == nullptr) return cudaMemoryTypeUnregistered;
+  if (block->kind == MemoryKind::pinned) return cudaMemoryTypeHost;
+  return block->kind == MemoryKind::managed ? cudaMemoryTypeManaged : cudaMemoryTypeDevice;
+}
+
 const Block& blockAt(Address address, cudaError_t error) {
   const Block* block = findBlock(address);
   if (block == nullptr) refuse(error, "the pointer is to no memory that CUDA knows");
@@ -80,10 +86,7 @@ namespace calls {
 // Field by field, because CUDA 12's struct is shorter.
 void cudaPointerGetAttributes(cudaPointerAttributes* attributes, void* pointer) {
   const Block* block = findBlock(addressOf(pointer));
-  required(attributes).type = block == nullptr                     ? cudaMemoryTypeUnregistered
-                              : block->kind == MemoryKind::pinned  ? cudaMemoryTypeHost
-                              : block->kind == MemoryKind::managed ? cudaMemoryTypeManaged
-                                                                   : cudaMemoryTypeDevice;
+  required(attributes).type = typeOf(block);
   storeAttribute(&attributes->device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, block,
                  addressOf(pointer));
   storeAttribute(static_cast<void*>(&attributes->devicePointer),
@@ -94,6 +97,12 @@ void cudaPointerGetAttributes(cudaPointerAttributes* attributes, void* pointer) 
 
 void cuPointerGetAttribute(void* value, CUpointer_attribute attribute, Address address) {
   storeAttribute(value, attribute, &blockAt(address, cudaErrorInvalidValue), address);
+}
+
+// The one attribute that can be set makes copies synchronous, for other devices' sake.
+void cuPointerSetAttribute(const void*, CUpointer_attribute attribute, Address address) {
+  expect(attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, "the attribute cannot be set");
+  blockAt(address, cudaErrorInvalidValue);
 }
 
 void cuPointerGetAttributes(unsigned count, const CUpointer_attribute* attributes, void** values,

@@ -1,14 +1,9 @@
-// What nvcc's generated code calls, and the few functions that return something other than the
-// result of a call. These are exported as they are.
-
-#include <cuda.h>
+// What nvcc's generated code calls to register a program's kernels and variables, and to launch.
 
 #include <mutex>
 #include <tuple>
 #include <utility>
 
-#include "emulator/api/contexts.h"
-#include "emulator/api/error_names.h"
 #include "emulator/api/launches.h"
 #include "emulator/api/modules.h"
 #include "emulator/api/streams.h"
@@ -34,18 +29,6 @@ std::vector<Configuration>& configurations() {
 thread_local SiteId chevronSite = 0;
 
 Module& moduleBehind(void** handle) { return *reinterpret_cast<Module*>(handle); }
-
-const char* runtimeText(int code, const char* ErrorName::* field) {
-  const ErrorName* error = findError(kRuntimeErrors, code);
-  return error != nullptr ? error->*field : "unrecognized error code";
-}
-
-CUresult driverText(int code, const char* ErrorName::* field, const char** text) {
-  if (text == nullptr) return CUDA_ERROR_INVALID_VALUE;
-  const ErrorName* error = findError(kDriverErrors, code);
-  *text = error != nullptr ? error->*field : nullptr;
-  return error != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
 
 }  // namespace
 
@@ -124,38 +107,6 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* sha
   std::tie(*grid, *block, *sharedBytes, *stream, chevronSite) =
       std::tie(top.grid, top.block, top.sharedBytes, top.stream, top.site);
   return cudaSuccess;
-}
-
-cudaError_t cudaGetLastError() { return takeLastError(true); }
-cudaError_t cudaPeekAtLastError() { return takeLastError(false); }
-const char* cudaGetErrorName(int code) { return runtimeText(code, &ErrorName::name); }
-const char* cudaGetErrorString(int code) { return runtimeText(code, &ErrorName::text); }
-
-CUresult cuGetErrorName(CUresult code, const char** name) {
-  return driverText(code, &ErrorName::name, name);
-}
-
-CUresult cuGetErrorString(CUresult code, const char** text) {
-  return driverText(code, &ErrorName::text, text);
-}
-
-CUresult cuInit(unsigned flags) {
-  if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
-  const std::scoped_lock lock(apiMutex());
-  lasting<Contexts>().initialized = true;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuDriverGetVersion(int* version) {
-  if (version == nullptr) return CUDA_ERROR_INVALID_VALUE;
-  *version = kDriverVersion;
-  return CUDA_SUCCESS;
-}
-
-// Harmless by itself: the array or texture that it is for is what stops the program.
-cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
-                                            cudaChannelFormatKind kind) {
-  return {x, y, z, w, kind};
 }
 
 }  // extern "C"

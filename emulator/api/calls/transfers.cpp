@@ -86,22 +86,22 @@ void cudaMemcpyPeerAsync(Address to, int toDevice, Address from, int fromDevice,
   submitCopy(makePeerCopy(to, toDevice, from, fromDevice, size), stream);
 }
 
-void cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,
+void cudaMemcpyToSymbol(const void* symbol, Address from, size_t size, size_t offset,
                         Direction direction) {
-  submitCopy(makeSymbolCopy(symbol, from, true, size, offset, direction));
+  submitCopy(makeCopyToSymbol(symbol, from, size, offset, direction));
 }
-void cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset,
+void cudaMemcpyToSymbolAsync(const void* symbol, Address from, size_t size, size_t offset,
                              Direction direction, cudaStream_t stream) {
-  submitCopy(makeSymbolCopy(symbol, from, true, size, offset, direction), stream);
+  submitCopy(makeCopyToSymbol(symbol, from, size, offset, direction), stream);
 }
 
-void cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset,
+void cudaMemcpyFromSymbol(Address to, const void* symbol, size_t size, size_t offset,
                           Direction direction) {
-  submitCopy(makeSymbolCopy(symbol, to, false, size, offset, direction));
+  submitCopy(makeCopyFromSymbol(to, symbol, size, offset, direction));
 }
-void cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset,
+void cudaMemcpyFromSymbolAsync(Address to, const void* symbol, size_t size, size_t offset,
                                Direction direction, cudaStream_t stream) {
-  submitCopy(makeSymbolCopy(symbol, to, false, size, offset, direction), stream);
+  submitCopy(makeCopyFromSymbol(to, symbol, size, offset, direction), stream);
 }
 
 void cuMemcpy(Address to, Address from, size_t size) {

@@ -32,17 +32,22 @@ LabRun runLab(const char* action, std::uint64_t checkedBytes = 0,
               std::chrono::milliseconds patience = 60s) {
   std::array<int, 64> values{};
   std::iota(values.begin(), values.end(), 0);
-  std::uint64_t output = 0;
+  std::vector<std::uint64_t> addresses;
   LabRun run;
   const auto before = [&](device::Client& client) {
-    const std::uint64_t input =
-        client.allocate({"input", sizeof values, 4, true, std::as_bytes(std::span(values))});
-    output = client.allocate({"output", sizeof values, 4});
-    return std::vector{std::to_string(input), std::to_string(output)};
+    const std::array<device::Buffer, 2> buffers{
+        {{.name = "input",
+          .size = sizeof values,
+          .elementSize = 4,
+          .readOnly = true,
+          .initial = std::as_bytes(std::span(values))},
+         {.name = "output", .size = sizeof values, .elementSize = 4}}};
+    addresses = client.allocateAll(buffers);
+    return std::vector{std::to_string(addresses[0]), std::to_string(addresses[1])};
   };
   const auto after = [&](device::Client& client) {
-    run.result = client.read(output);
-    client.checkOutput(output, checkedBytes);
+    run.result = client.readAll(addresses).at(1);
+    client.checkOutputs({{addresses[0]}, {addresses[1], checkedBytes}});
   };
   static_cast<TestRun&>(run) =
       runProgram(buildProgram(kTestPrograms / "lab.cu"), {{action}, before, after, patience});
@@ -85,6 +90,10 @@ TEST_CASE("findings survive a runner that is killed in mid-kernel") {
   const LabRun run = runLab("killed-in-kernel", 0, 0ms);
   CHECK(run.kinds() == std::vector{Finding::Kind::outOfBounds, Finding::Kind::hang});
   CHECK(run.report.launches.size() == 1);
+}
+
+TEST_CASE("a second process that uses CUDA is unsupported") {
+  CHECK(runLab("two-processes").kinds() == std::vector{Finding::Kind::unsupported});
 }
 
 TEST_CASE("output that the host never waits for is lost, with a warning") {

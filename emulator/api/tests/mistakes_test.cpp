@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+#include <csignal>
 #include <map>
 #include <set>
 
@@ -50,7 +51,8 @@ TEST_CASE("each host-side mistake is reported once at its line, and nothing else
                              finding.locations.at(0).line));
     }
     CHECK(found == expected);
-    CHECK((run.status == 0 || (run.status == device::kStoppedByFinding && !found.empty())));
+    const int ifStopped = name == "hostCrashes" ? 128 + SIGSEGV : device::kStoppedByFinding;
+    CHECK((run.status == 0 || (run.status == ifStopped && !found.empty())));
   }
 }
 

@@ -76,7 +76,8 @@ std::optional<Finding> Complaints::judge(const Entry& entry, SourceMap& sources,
       finding.locations.push_back(std::move(location));
   }
   if (complaint.rule == Rule::always) return finding;
-  if (!entry.seen && resultIsIgnored(complaint, finding.locations[0])) {
+  if (complaint.rule != Rule::never && !entry.seen &&
+      resultIsIgnored(complaint, finding.locations[0])) {
     finding.detail += complaint.rule == Rule::launch
                           ? " The program never calls `cudaGetLastError()` to find out."
                           : " The program ignores that result.";

@@ -1,5 +1,7 @@
 #include "emulator/device/server/device.h"
 
+#include <algorithm>
+
 namespace gpulab::device {
 namespace {
 
@@ -40,6 +42,13 @@ Device::Device(const Options& options, int sharedFile)
       shared(sharedFile),
       machine(machineOptions(options, *this), findings),
       modules(machine, options.replacementPtx) {}
+
+void Device::checkOutput(Address address, std::uint64_t bytes) {
+  const engine::Allocation& buffer = memory.lent(address);
+  // Work that never ran explains an unwritten output.
+  if (status.fault != engine::Fault::none || complaints.launchFailedUnseen()) return;
+  machine.checkDefined(buffer.address, std::min(bytes, buffer.size), /*site=*/0, /*strict=*/true);
+}
 
 Report Device::report() {
   Report report = tally;

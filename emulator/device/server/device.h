@@ -7,6 +7,7 @@
 #include "emulator/device/server/complaints.h"
 #include "emulator/device/server/memory.h"
 #include "emulator/device/server/modules.h"
+#include "emulator/device/server/shared_file.h"
 #include "emulator/device/server/source_map.h"
 #include "emulator/device/server/stream_races.h"
 #include "emulator/device/server/timeline.h"
@@ -18,6 +19,7 @@ namespace gpulab::device {
 struct Device {
   Device(const Options& options, int sharedFile);
 
+  void checkOutput(Address address, std::uint64_t bytes);
   Report report();
 
   const bool checks;

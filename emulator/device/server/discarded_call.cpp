@@ -4,6 +4,8 @@
 #include <cctype>
 #include <vector>
 
+#include "support/text.h"
+
 namespace gpulab::device {
 namespace {
 
@@ -11,10 +13,6 @@ struct Token {
   std::string_view text;
   unsigned line = 0;
 };
-
-bool isWordLetter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
 
 // The length up to and including `end`, where a backslash hides the next character.
 std::size_t lengthThrough(std::string_view text, char end) {
@@ -39,8 +37,8 @@ std::vector<Token> tokenize(std::string_view rest) {
       length = lengthThrough(rest, rest[0]);
     } else if (std::isspace(static_cast<unsigned char>(rest[0])) == 0) {
       const bool number = std::isdigit(static_cast<unsigned char>(rest[0])) != 0;
-      while (isWordLetter(rest[0]) && length < rest.size() &&
-             (isWordLetter(rest[length]) || (number && rest[length] == '\''))) {
+      while (isNameCharacter(rest[0]) && length < rest.size() &&
+             (isNameCharacter(rest[length]) || (number && rest[length] == '\''))) {
         ++length;
       }
       tokens.push_back({rest.substr(0, length), line});

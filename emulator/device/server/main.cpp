@@ -19,6 +19,9 @@
 namespace gpulab::device {
 namespace {
 
+// So that a device that is idle, or nearly so, is never interrupted.
+constexpr std::chrono::milliseconds kLeastPatience{100};
+
 class Server {
  public:
   Server(int control, int runner, int sharedFile)
@@ -63,9 +66,13 @@ class Server {
 
   void handle(const control::Lend& request) {
     const std::scoped_lock lock(mutex_);
-    const engine::Allocation* buffer = device_.value().memory.lend(request);
-    if (buffer == nullptr) throw std::runtime_error("the buffers do not fit the device's memory");
-    reply(control::Lent{buffer->address});
+    control::Lent lent;
+    for (const control::Loan& loan : request.buffers) {
+      const engine::Allocation* buffer = device_.value().memory.lend(loan);
+      if (buffer == nullptr) throw std::runtime_error("the buffers do not fit the device's memory");
+      lent.addresses.push_back(buffer->address);
+    }
+    reply(lent);
   }
 
   void handle(const control::Write& request) {
@@ -74,11 +81,12 @@ class Server {
     device_->machine.write(request.address, std::as_bytes(std::span(request.bytes)));
   }
 
+  void handle(const control::Flush&) { reply(control::Done{}); }
+
   void handle(const control::Finish& request) {
     shutdown(runnerSocket_, SHUT_RDWR);  // what has been sent can still be read
-    // Even with no patience, a device that is idle or nearly so is not interrupted.
-    const std::chrono::milliseconds patience(
-        std::max<std::int64_t>(request.patienceMilliseconds, 100));
+    const auto patience =
+        std::max(std::chrono::milliseconds(request.patienceMilliseconds), kLeastPatience);
     if (serving_.wait_for(patience) == std::future_status::timeout) {
       device_->interrupt = true;
       serving_.wait();
@@ -89,27 +97,29 @@ class Server {
 
   void handle(const control::Read& request) {
     const std::scoped_lock lock(mutex_);
-    const engine::Allocation& buffer = device_.value().memory.lent(request.address);
-    control::Layout layout{buffer.size};
-    for (const auto [begin, end] : device_->machine.unwrittenRanges(buffer)) {
-      layout.unwritten.push_back({begin, end});
+    std::vector<control::Layout> layouts;
+    for (const Address address : request.addresses) {
+      const engine::Allocation& buffer = device_.value().memory.lent(address);
+      layouts.push_back({buffer.size});
+      for (const auto [begin, end] : device_->machine.unwrittenRanges(buffer)) {
+        layouts.back().unwritten.push_back({begin, end});
+      }
     }
-    reply(layout);
+    reply(layouts);
+    for (const Address address : request.addresses) queueBytesOf(device_->memory.lent(address));
+    control_.flush();
+  }
+
+  void queueBytesOf(const engine::Allocation& buffer) {
     const std::string_view bytes(reinterpret_cast<const char*>(buffer.bytes), buffer.size);
     for (std::uint64_t offset = 0; offset < bytes.size(); offset += control::kPieceBytes) {
-      control_.send(bytes.substr(offset, control::kPieceBytes));
+      control_.queue(bytes.substr(offset, control::kPieceBytes));
     }
   }
 
-  void handle(const control::CheckOutput& request) {
+  void handle(const control::CheckOutputs& request) {
     const std::scoped_lock lock(mutex_);
-    const engine::Allocation& buffer = device_.value().memory.lent(request.address);
-    const std::uint64_t size = std::min(request.bytes, buffer.size);
-    // Work that never ran explains an unwritten output.
-    if (size != 0 && device_->status.fault == engine::Fault::none &&
-        !device_->complaints.launchFailedUnseen()) {
-      device_->machine.checkDefined(buffer.address, size, 0, true);
-    }
+    for (const auto [address, bytes] : request.outputs) device_.value().checkOutput(address, bytes);
     reply(control::Done{});
   }
 

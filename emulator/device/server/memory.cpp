@@ -1,9 +1,5 @@
 #include "emulator/device/server/memory.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <ranges>
 #include <utility>
@@ -45,52 +41,23 @@ Finding findingFor(const Leak& leak) {
 
 }  // namespace
 
-SharedFile::~SharedFile() {
-  for (const auto& [offset, pages] : mappings_) munmap(pages.data(), pages.size());
-}
-
-std::byte* SharedFile::map(std::uint64_t offset, std::uint64_t size) {
-  const std::uint64_t lead = offset % getpagesize();
-  size = std::max<std::uint64_t>(lead + size, 1);
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_,
-                     static_cast<off_t>(offset - lead));
-  if (pages == MAP_FAILED) return nullptr;
-  mappings_[offset] = {static_cast<std::byte*>(pages), size};
-  return static_cast<std::byte*>(pages) + lead;
-}
-
-void SharedFile::repoint(std::uint64_t offset, std::uint64_t newOffset) {
-  const std::span<std::byte> pages = mappings_.extract(offset).mapped();
-  mappings_[newOffset] = pages;
-  if (mmap(pages.data(), pages.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file_,
-           static_cast<off_t>(newOffset)) == MAP_FAILED) {
-    throw std::bad_alloc();
-  }
-}
-
-void SharedFile::unmap(std::uint64_t offset, bool discard) {
-  const std::span<std::byte> pages = mappings_.extract(offset).mapped();
-  if (discard) madvise(pages.data(), pages.size(), MADV_REMOVE);
-  munmap(pages.data(), pages.size());
-}
-
-const Allocation* Memory::lend(const control::Lend& request) {
-  const Allocation* buffer = machine_.allocate({.size = request.size,
-                                                .name = request.name,
-                                                .elementSize = request.elementSize,
-                                                .readOnly = request.readOnly});
+const Allocation* Memory::lend(const control::Loan& loan) {
+  const Allocation* buffer = machine_.allocate({.size = loan.size,
+                                                .name = loan.name,
+                                                .elementSize = loan.elementSize,
+                                                .readOnly = loan.readOnly});
   if (buffer == nullptr) return nullptr;
-  origins_[buffer] = {lent_.size()};
-  lent_.push_back(buffer);
-  lentBytesToHost_.push_back(0);
-  return buffer;
+  origins_[buffer] = {uses_.size()};
+  uses_.push_back({loan.name});
+  return lent_[buffer->address] = buffer;
 }
 
 const Allocation& Memory::lent(Address address) const {
-  const auto found = std::ranges::find_if(
-      lent_, [&](const Allocation* buffer) { return holds(*buffer, address, 0); });
-  if (found == lent_.end()) throw ProtocolError("an unknown buffer");
-  return **found;
+  const auto next = lent_.upper_bound(address);
+  if (next == lent_.begin() || !holds(*std::prev(next)->second, address, 0)) {
+    throw ProtocolError("an unknown buffer");
+  }
+  return *std::prev(next)->second;
 }
 
 bool Memory::canRegister(Address address, std::uint64_t size) const {
@@ -104,21 +71,21 @@ bool Memory::canRegister(Address address, std::uint64_t size) const {
 
 const Allocation* Memory::allocate(const Allocate& request) {
   const bool registers = request.address != 0;
-  if (request.size == 0 ||
-      (request.kind != MemoryKind::device && !isSharedWithHost(request.kind)) ||
-      (registers && request.kind != MemoryKind::pinned)) {
-    throw ProtocolError("a malformed allocation");
-  }
-  if (registers && !canRegister(request.address, request.size)) return nullptr;
   const Allocation wanted{.kind = request.kind,
                           .size = request.size,
                           .allocatedAt = request.site,
                           .address = request.address};
+  if (wanted.size == 0 || (wanted.kind != MemoryKind::device && !wanted.sharedWithHost()) ||
+      (registers && wanted.kind != MemoryKind::pinned) || request.rows.width > request.rows.pitch) {
+    throw ProtocolError("a malformed allocation");
+  }
+  if (registers && !canRegister(request.address, request.size)) return nullptr;
   const Allocation* allocation =
-      isSharedWithHost(request.kind) ? allocateShared(wanted) : machine_.allocate(wanted);
+      wanted.sharedWithHost() ? allocateShared(wanted) : machine_.allocate(wanted);
   if (allocation == nullptr) return nullptr;
   // Registered memory is the host's to free.
   if (registers || request.belongsToGraph) neverLeaked_.insert(allocation);
+  if (request.rows.width < request.rows.pitch) rows_[allocation] = request.rows;
   return owned_[allocation->address] = allocation;
 }
 
@@ -128,7 +95,7 @@ const Allocation* Memory::allocateShared(Allocation wanted) {
   if (wanted.bytes == nullptr) return nullptr;
   const Allocation* allocation = machine_.allocate(wanted);
   if (allocation == nullptr) {
-    shared_.unmap(wanted.address, false);
+    shared_.unmap(wanted.address);
     return nullptr;
   }
   if (allocation->address != wanted.address) shared_.repoint(wanted.address, allocation->address);
@@ -151,13 +118,20 @@ const Allocation& Memory::holding(const Region& region, const Extent& extent) co
   return *allocation;
 }
 
-void Memory::release(const Allocation& allocation, SiteId site, bool leaked) {
-  if (leaked) freedByReset_.push_back(&allocation);
+void Memory::release(const Allocation& allocation, SiteId site) {
   owned_.erase(allocation.address);
   machine_.release(allocation, site);
-  if (isSharedWithHost(allocation.kind)) {
-    shared_.unmap(allocation.address, isDeviceAddress(allocation.address));
-  }
+  if (!allocation.sharedWithHost()) return;
+  // The pages of registered memory are the runner's to give back.
+  if (isDeviceAddress(allocation.address)) shared_.discard(allocation.address);
+  shared_.unmap(allocation.address);
+}
+
+void Memory::noteLeak(const Allocation& allocation) { freedByReset_.push_back(&allocation); }
+
+const Rows* Memory::rowsOf(const Allocation& allocation) const {
+  const auto found = rows_.find(&allocation);
+  return found != rows_.end() ? &found->second : nullptr;
 }
 
 void Memory::noteCopy(const Allocation* to, const Allocation* from, std::uint64_t bytes) {
@@ -166,16 +140,13 @@ void Memory::noteCopy(const Allocation* to, const Allocation* from, std::uint64_
   if (found == origins_.end() || to == from) return;
   const std::set<std::size_t>& origins = found->second;
   if (to != nullptr) origins_[to].insert(origins.begin(), origins.end());
-  if ((to == nullptr || isSharedWithHost(to->kind)) && !from->writtenByKernel) {
-    for (const std::size_t buffer : origins) lentBytesToHost_[buffer] += bytes;
+  if ((to == nullptr || to->sharedWithHost()) && !from->writtenByKernel) {
+    for (const std::size_t buffer : origins) uses_[buffer].bytesToHost += bytes;
   }
 }
 
 void Memory::addUses(Report& report) const {
-  for (std::size_t buffer = 0; buffer < lent_.size(); ++buffer) {
-    report.buffers.push_back(
-        {.name = lent_[buffer]->name, .bytesToHost = lentBytesToHost_[buffer]});
-  }
+  report.buffers = uses_;
   for (const auto& [allocation, origins] : origins_) {
     if (!allocation->readByKernel) continue;
     for (const std::size_t buffer : origins) report.buffers[buffer].readByKernel = true;

@@ -11,9 +11,10 @@
 namespace gpulab::device {
 
 std::optional<std::string> Modules::ptxOf(const Load& request) const {
-  const std::size_t index = std::size_t{request.compiledIn} - 1;
-  if (index < replacementPtx_.size() && !replacementPtx_[index].empty())
-    return replacementPtx_[index];
+  if (request.compiledIn != 0 && request.compiledIn <= replacementPtx_.size()) {
+    const std::string& replacement = replacementPtx_[request.compiledIn - 1];
+    if (!replacement.empty()) return replacement;
+  }
   if (request.image.starts_with(kFatbinMagic)) {
     return ptx::extractPtx(std::as_bytes(std::span(request.image)));
   }
@@ -48,22 +49,20 @@ Load::Reply Modules::load(const Load& request) {
   return reply;
 }
 
-bool Modules::loadedAtRunTime(engine::ModuleId module) const {
-  const auto found = loadedAtRunTime_.find(module);
-  if (found == loadedAtRunTime_.end()) throw ProtocolError("an unknown module");
-  return found->second;
+void Modules::checkKnown(engine::ModuleId module) const {
+  if (!loadedAtRunTime_.contains(module)) throw ProtocolError("an unknown module");
 }
 
 KernelInfo Modules::find(const FindKernel& request) {
-  const bool atRunTime = loadedAtRunTime(request.module);
+  checkKnown(request.module);
   const engine::Kernel* kernel = machine_.kernel(request.module, request.name);
   if (kernel == nullptr) return {};
-  kernels_.push_back({kernel, atRunTime});
+  kernels_.push_back({kernel, loadedAtRunTime_.at(request.module)});
   return {static_cast<std::uint32_t>(kernels_.size()), *kernel};
 }
 
 AllocationInfo Modules::find(const FindSymbol& request) const {
-  loadedAtRunTime(request.module);
+  checkKnown(request.module);
   return infoOf(machine_.symbol(request.module, request.name));
 }
 

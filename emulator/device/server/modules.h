@@ -30,7 +30,7 @@ class Modules {
 
  private:
   std::optional<std::string> ptxOf(const Load& request) const;
-  bool loadedAtRunTime(engine::ModuleId module) const;
+  void checkKnown(engine::ModuleId module) const;
 
   engine::Machine& machine_;
   std::vector<std::string> replacementPtx_;

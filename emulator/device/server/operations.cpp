@@ -33,7 +33,7 @@ Access accessTo(const engine::Allocation& allocation, const Region& region, cons
 
 // Plain atomics are no sign of it: a managed counter that is read too early is a common mistake.
 bool isSignalToOrFromHost(const engine::Touch& touch) {
-  return isSharedWithHost(touch.allocation->kind) && touch.systemScope;
+  return touch.allocation->sharedWithHost() && touch.systemScope;
 }
 
 std::string flagStoredBy(const engine::Touch& touch) {
@@ -60,6 +60,11 @@ Operations::Operations(Device& device)
 void Operations::run(const Issue& issue) {
   pageable_.reset();
   std::visit([&](const auto& work) { run(issue, work); }, issue.work);
+}
+
+Kind Operations::kindOfCopy(const Side& to, const Side& from) {
+  if (to.onHost()) return from.onHost() ? Kind::copyOnHost : Kind::copyToHost;
+  return from.onHost() ? Kind::copyToDevice : Kind::copyOnDevice;
 }
 
 Actor Operations::begin(const Issue& issue, Operation operation, std::string_view name) {
@@ -104,13 +109,12 @@ void Operations::run(const Issue& issue, const Copy& copy) {
   if (to.allocation == nullptr && from.allocation == nullptr)
     throw ProtocolError("a copy of nothing");
   const bool pageable = to.allocation == nullptr || from.allocation == nullptr;
-  const Kind kind = to.onHost() ? (from.onHost() ? Kind::copyOnHost : Kind::copyToHost)
-                                : (from.onHost() ? Kind::copyToDevice : Kind::copyOnDevice);
+  const Kind kind = kindOfCopy(to, from);
   const std::uint64_t bytes = copy.extent.bytes();
   const Operation operation{
       .kind = kind, .pinned = !pageable && kind != Kind::copyOnDevice, .bytes = bytes};
   const Actor actor = begin(issue, operation, "a copy");
-  const bool runs = !failed() && isUsable(actor, from, false) && isUsable(actor, to, true);
+  const bool runs = !failed() && isLive(actor, from) && isLive(actor, to) && isWritable(actor, to);
   if (pageable) {
     const bool toDevice = to.allocation != nullptr;
     pageable_ = {toDevice ? to : from, copy.extent, toDevice, runs, issue.site};
@@ -125,7 +129,9 @@ void Operations::run(const Issue& issue, const Copy& copy) {
   if (pageable) return;
   for (std::uint64_t row = 0; row < copy.extent.height * copy.extent.depth; ++row) {
     const Address source = copy.from.rowAddress(copy.extent, row);
-    if (kind == Kind::copyToHost) checkReachesHost(source, copy.extent.width, issue.site);
+    if (kind == Kind::copyToHost) {
+      checkReachesHost(*from.allocation, source, copy.extent.width, issue.site);
+    }
     device_.machine.copy(copy.to.rowAddress(copy.extent, row), source, copy.extent.width);
   }
 }
@@ -143,7 +149,7 @@ void Operations::transfer(const Transfer& transfer) {
              [&](Address address, std::uint64_t position, std::uint64_t size) {
                std::byte* staged = staging_ + transfer.offset + (position - first);
                if (copy.toDevice) return device_.machine.write(address, {staged, size});
-               checkReachesHost(address, size, copy.site);
+               checkReachesHost(allocation, address, size, copy.site);
                std::memcpy(staged, allocation.bytes + (address - allocation.address), size);
              });
 }
@@ -155,7 +161,7 @@ void Operations::run(const Issue& issue, const Fill& fill) {
   }
   const Operation operation{.kind = Kind::fill, .bytes = fill.extent.bytes()};
   const Actor actor = begin(issue, operation, "a memset");
-  if (failed() || !isUsable(actor, to, true)) return;
+  if (failed() || !isLive(actor, to) || !isWritable(actor, to)) return;
   device_.timeline.spend(Timeline::secondsFor(operation));
   checkRaces(issue, actor, fill.extent, to, {});
   for (std::uint64_t row = 0; row < fill.extent.height * fill.extent.depth; ++row) {
@@ -169,7 +175,7 @@ void Operations::run(const Issue& issue, const Free& free) {
   const Actor actor = begin(issue, {Kind::marker}, "a free");
   checkRaces(issue, actor, {allocation.size}, {{allocation.address}, &allocation}, {});
   device_.races.forget(allocation);
-  device_.memory.release(allocation, issue.site, false);
+  device_.memory.release(allocation, issue.site);
 }
 
 Operations::Side Operations::sideOf(const Region& region, const Extent& extent) const {
@@ -178,31 +184,28 @@ Operations::Side Operations::sideOf(const Region& region, const Extent& extent) 
 }
 
 // The runner checks a call when it is made, but a graph may run after its memory has been freed.
-bool Operations::isUsable(const Actor& actor, const Side& side, bool writes) {
-  const engine::Allocation* allocation = side.allocation;
-  if (allocation == nullptr) return true;
-  SourceMap& sources = device_.sources;
-  if (allocation->freed) {
-    device_.findings.add(
-        {.kind = Finding::Kind::useAfterFree,
-         .message = formatted("{} uses memory that has been freed", actor.name),
-         .detail = "The memory was freed after this work was recorded and before it ran.",
-         .hint = "free the memory only after the last launch of the graph",
-         .locations = {sources.locate(actor.site, "used here"),
-                       sources.locate(allocation->freedAt, "freed here")}});
-    device_.status.fault = engine::Fault::illegalAddress;
-    return false;
-  }
-  if (writes && allocation->readOnly) {
-    device_.findings.add(
-        {.kind = Finding::Kind::api,
-         .message = formatted("{} writes the read-only `{}`", actor.name, allocation->name),
-         .detail = "A `const` input must come back unchanged.",
-         .hint = "the destination comes first in `cudaMemcpy`; use memory of your own for scratch",
-         .locations = {sources.locate(actor.site, "written here")}});
-    return false;
-  }
-  return true;
+bool Operations::isLive(const Actor& actor, const Side& side) {
+  if (side.allocation == nullptr || !side.allocation->freed) return true;
+  device_.findings.add(
+      {.kind = Finding::Kind::useAfterFree,
+       .message = formatted("{} uses memory that has been freed", actor.name),
+       .detail = "The memory was freed after this work was recorded and before it ran.",
+       .hint = "free the memory only after the last launch of the graph",
+       .locations = {device_.sources.locate(actor.site, "used here"),
+                     device_.sources.locate(side.allocation->freedAt, "freed here")}});
+  device_.status.fault = engine::Fault::illegalAddress;
+  return false;
+}
+
+bool Operations::isWritable(const Actor& actor, const Side& side) {
+  if (side.allocation == nullptr || !side.allocation->readOnly) return true;
+  device_.findings.add(
+      {.kind = Finding::Kind::api,
+       .message = formatted("{} writes the read-only `{}`", actor.name, side.allocation->name),
+       .detail = "A `const` input must come back unchanged.",
+       .hint = "the destination comes first in `cudaMemcpy`; use memory of your own for scratch",
+       .locations = {device_.sources.locate(actor.site, "written here")}});
+  return false;
 }
 
 void Operations::checkRaces(const Issue& issue, const Actor& actor, const Extent& extent,
@@ -210,8 +213,7 @@ void Operations::checkRaces(const Issue& issue, const Actor& actor, const Extent
   if (!device_.checks) return;
   std::vector<Access> accesses;
   for (const Side* side : {&written, &read}) {
-    if (side->allocation != nullptr &&
-        (issue.concurrent || isSharedWithHost(side->allocation->kind))) {
+    if (side->allocation != nullptr && (issue.concurrent || side->allocation->sharedWithHost())) {
       accesses.push_back(accessTo(*side->allocation, side->region, extent, side == &written));
     }
   }
@@ -235,9 +237,20 @@ void Operations::checkRaces(Actor actor, std::vector<engine::Touch> touches) {
   device_.races.add(actor, std::move(accesses));
 }
 
-// A launch that failed unseen leaves its output unwritten, which is no second mistake.
-void Operations::checkReachesHost(Address address, std::uint64_t size, SiteId site) {
-  if (!device_.complaints.launchFailedUnseen()) device_.machine.checkDefined(address, size, site);
+void Operations::checkReachesHost(const engine::Allocation& allocation, Address address,
+                                  std::uint64_t size, SiteId site) {
+  // A launch that failed unseen leaves its output unwritten, which is no second mistake.
+  if (device_.complaints.launchFailedUnseen()) return;
+  const Rows* rows = device_.memory.rowsOf(allocation);
+  if (rows == nullptr) return device_.machine.checkDefined(address, size, site);
+  // Nothing is meant to write the padding of pitched memory.
+  const Address end = address + size;
+  for (Address row = address - (address - allocation.address) % rows->pitch; row < end;
+       row += std::min(rows->pitch, end - row)) {
+    const Address first = std::max(row, address);
+    const Address last = row + std::min(rows->width, end - row);
+    if (first < last) device_.machine.checkDefined(first, last - first, site);
+  }
 }
 
 }  // namespace gpulab::device

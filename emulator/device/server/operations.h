@@ -40,13 +40,16 @@ class Operations {
   void run(const Issue& issue, const Fill& fill);
   void run(const Issue& issue, const Free& free);
 
+  static Operation::Kind kindOfCopy(const Side& to, const Side& from);
   Actor begin(const Issue& issue, Operation operation, std::string_view name);
   Side sideOf(const Region& region, const Extent& extent) const;
-  bool isUsable(const Actor& actor, const Side& side, bool writes);
+  bool isLive(const Actor& actor, const Side& side);
+  bool isWritable(const Actor& actor, const Side& side);
   void checkRaces(const Issue& issue, const Actor& actor, const Extent& extent, const Side& written,
                   const Side& read);
   void checkRaces(Actor actor, std::vector<engine::Touch> touches);
-  void checkReachesHost(Address address, std::uint64_t size, SiteId site);
+  void checkReachesHost(const engine::Allocation& allocation, Address address, std::uint64_t size,
+                        SiteId site);
   bool failed() const { return device_.status.fault != engine::Fault::none; }
 
   Device& device_;

@@ -77,7 +77,8 @@ ElapsedTime::Reply Session::handle(const ElapsedTime& request) {
 void Session::handle(const Release& request) {
   const engine::Allocation& allocation = device_.memory.owned(request.address);
   device_.races.forget(allocation);
-  device_.memory.release(allocation, request.site, request.leaked);
+  if (request.leaked) device_.memory.noteLeak(allocation);
+  device_.memory.release(allocation, request.site);
 }
 
 AllocationInfo Session::handle(const Describe& request) {

@@ -92,7 +92,7 @@ Location SourceMap::resolve(const std::vector<DefineSite::Frame>& frames) {
     const DebugFile* file = debugFile(frame.object);
     if (file == nullptr) continue;
     for (const Location& line : file->linesAt(frame.address)) {
-      if (isStudents(line)) return line;
+      if (isUsersOwn(line)) return line;
     }
   }
   return {};
@@ -108,7 +108,7 @@ SourceMap::DebugFile* SourceMap::debugFile(const std::string& object) {
   return file.get();
 }
 
-bool SourceMap::isStudents(const Location& location) const {
+bool SourceMap::isUsersOwn(const Location& location) const {
   if (location.line == 0 || location.file.empty() || location.file.ends_with(".stub.c"))
     return false;
   const std::string file = std::filesystem::path(location.file).lexically_normal();

@@ -10,7 +10,7 @@
 
 namespace gpulab::device {
 
-// Turns the runner's call stacks into the student's own lines. Debug information is read only
+// Turns the runner's call stacks into the program's own lines. Debug information is read only
 // when a line is asked for.
 class SourceMap {
  public:
@@ -30,7 +30,7 @@ class SourceMap {
 
   Location resolve(const std::vector<DefineSite::Frame>& frames);
   DebugFile* debugFile(const std::string& object);
-  bool isStudents(const Location& location) const;
+  bool isUsersOwn(const Location& location) const;
 
   std::vector<std::string> programs_;
   std::vector<std::string> libraryFolders_;

@@ -71,10 +71,13 @@ void Timeline::record(Operation operation, const std::vector<OperationId>& after
   operations_.push_back(std::move(operation));
 }
 
+double& Timeline::engineFor(Kind kind) {
+  if (kind == Kind::copyToDevice) return uploadsEnd_;
+  return kind == Kind::copyToHost ? downloadsEnd_ : computingEnds_;
+}
+
 void Timeline::spend(double seconds) {
-  double& freeAt = engineFreeAt_[latestKind_ == Kind::copyToDevice ? 0
-                                 : latestKind_ == Kind::copyToHost ? 1
-                                                                   : 2];
+  double& freeAt = engineFor(latestKind_);
   freeAt = ends_.back() = std::max(freeAt, ends_.back()) + seconds;
   if (operations_.size() != ends_.size()) return;
   operations_.back().start = freeAt - seconds;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <deque>
 #include <vector>
 
@@ -29,6 +28,7 @@ class Timeline {
 
  private:
   void record(Operation operation, const std::vector<OperationId>& after);
+  double& engineFor(Operation::Kind kind);
 
   Ordering ordering_;
   std::vector<Operation> operations_;
@@ -44,7 +44,10 @@ class Timeline {
   std::deque<double> ends_;
   double hostTime_ = 0;
   Operation::Kind latestKind_ = Operation::Kind::marker;
-  std::array<double, 3> engineFreeAt_{};  // to the device, to the host, and the multiprocessors
+  // When each engine is next free.
+  double uploadsEnd_ = 0;
+  double downloadsEnd_ = 0;
+  double computingEnds_ = 0;
 };
 
 }  // namespace gpulab::device

@@ -52,7 +52,8 @@ struct TestDevice {
   OwnedDescriptor file{memfd_create("test", 0)};
   Device device{{.memoryLimit = 1 << 20, .instructionLimit = 10'000}, file.number()};
   Session session{device};
-  const engine::Allocation& input = *device.memory.lend({"input", kSecret.size(), 1, true});
+  const engine::Allocation& input =
+      *device.memory.lend({.name = "input", .size = kSecret.size(), .readOnly = true});
   std::vector<std::string> sent;
   std::optional<Reply> lastReply;
 };
@@ -61,7 +62,7 @@ struct TestDevice {
 std::vector<std::string> honestConversation() {
   TestDevice test;
   test.tell(DefineSite{{{"program", 100}}});
-  const Address plain = test.ask(Allocate{MemoryKind::device, 256, 0, 1}).address;
+  const Address plain = test.ask(Allocate{.size = 256, .site = 1, .rows = {16, 32}}).address;
   const Address pinned = test.ask(Allocate{MemoryKind::pinned, 256, 0, 1}).address;
   const Address registered = test.ask(Allocate{MemoryKind::pinned, 64, 0x7000'0010, 1}).address;
   const engine::ModuleId module = test.ask(Load{kPtx}).module;

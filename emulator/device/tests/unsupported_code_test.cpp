@@ -12,9 +12,14 @@ TEST_CASE("a closed library's header or name is unsupported, at its line") {
   CHECK(header->locations.at(0).file == "a:b.cu");
   CHECK(header->locations.at(0).line == 12);
   CHECK(unsupportedCodeIn("a.cu:3:1: error: identifier \"CUBLAS_SIDE_LEFT\" is undefined"));
+  CHECK(unsupportedCodeIn("a.cu:3:1: error: undefined reference to `cusparseCreate'")
+            .value()
+            .message.starts_with("`cusparseCreate`"));
 }
 
-TEST_CASE("a launch inside a kernel is unsupported") {
+TEST_CASE("clusters and a launch inside a kernel are unsupported") {
+  CHECK(unsupportedCodeIn(
+      "a.cu:3:1: error: __cluster_dims__ is not supported for this GPU architecture"));
   CHECK(
       unsupportedCodeIn("a.cu:3:1: error: kernel launch from __device__ or __global__ functions "
                         "requires separate compilation mode"));
@@ -23,6 +28,7 @@ TEST_CASE("a launch inside a kernel is unsupported") {
 TEST_CASE("an ordinary compile error is not") {
   CHECK_FALSE(
       unsupportedCodeIn("a.cu:1:10: error: mine.h: No such file or directory\n"
+                        "a.cu:2:1: error: undefined reference to `f()'\n"
                         "a.cu:3:1: error: identifier \"cudaMaloc\" is undefined"));
 }
 

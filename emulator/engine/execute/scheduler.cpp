@@ -147,10 +147,12 @@ class Scheduler {
     }
     if (block.liveWarps == 0) return;
     if (idleInstructions_ > limit / 16) {
-      abortHanging(block, "waits for something that never happens",
-                   "Every running thread is polling memory, and none is left to change it.",
-                   "a block must not wait for one that may not have started, or for the host; end "
-                   "the kernel and launch another");
+      abortHanging(block, "waits for something that does not happen while it runs",
+                   "Every running thread is polling memory, and none is left to change it. Work "
+                   "that was issued later, even in another stream, need not start before this "
+                   "kernel ends, and on the emulator it never does.",
+                   "a block must not wait for one that may not have started, for a later kernel or "
+                   "for the host; end the kernel and launch another");
     }
     if (block.instructions > limit || (total - lastFinish_) / 8 > limit) {
       abortHanging(block, "never ends",

@@ -1,5 +1,8 @@
 // Stands for a lab's runner. Its arguments are what to do, and the addresses of an input and an
 // output of 64 integers.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <csignal>
 
 #include "common.cuh"
@@ -63,6 +66,10 @@ int main(int, char** arguments) {
     while (*started == 0) {
     }
     std::raise(SIGKILL);
+  }
+  if (is("two-processes")) {
+    if (fork() != 0) wait(nullptr);
+    cudaDeviceSynchronize();
   }
   if (is("unheard")) speak<<<1, 1>>>();
   if (is("overlapped") || is("serial")) pipeline(output, is("serial"));

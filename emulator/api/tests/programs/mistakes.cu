@@ -1,9 +1,13 @@
-// flags: -lcublas -lcuda
+// flags: -lcublas -lcusparse -lcuda
 // Host-side mistakes, and sound code that resembles them. The argument picks one function. A
 // comment "expect: SEVERITY KIND" marks each line that must be reported, and no other may be.
 #include <cublas_v2.h>
 #include <cuda_profiler_api.h>
 #include <nvToolsExt.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <vector>
 
 #include "common.cuh"
 
@@ -97,6 +101,51 @@ SCENARIO(hostWritesFileFromDevice) {
 
 SCENARIO(hostBufferMissing) {
   cudaMemcpy(reinterpret_cast<void*>(64), values, 4, cudaMemcpyDeviceToHost);  // expect: error api
+}
+
+SCENARIO(hostArrayCountedInElements) {
+  void* array = std::malloc(kCount);
+  cudaMemcpy(array, values, kBytes, cudaMemcpyDeviceToHost);  // expect: error out-of-bounds
+}
+
+SCENARIO(vectorShorterThanTheCopy) {
+  const std::vector<int> array(kCount - 1);
+  cudaMemcpy(values, array.data(), kBytes, cudaMemcpyDefault);  // expect: error out-of-bounds
+}
+
+SCENARIO(hostArraysThatGrowAndAreReused) {
+  for (size_t size = 1; size <= kBytes; ++size) {
+    void* array = std::realloc(std::malloc(size / 2), size);
+    CHECK(cudaMemcpy(array, values, size, cudaMemcpyDeviceToHost));
+    std::free(array);
+    array = std::calloc(size + 1, 1);
+    CHECK(cudaMemcpy(array, values, size < kBytes ? size + 1 : size, cudaMemcpyDeviceToHost));
+    std::free(array);
+  }
+}
+
+SCENARIO(hostCrashes) {
+  int* volatile missing = nullptr;
+  missing[1] = 1;  // expect: warning out-of-bounds
+}
+
+SCENARIO(pitchedMemoryCopiedWhole) {
+  int* rows;
+  size_t pitch;
+  cudaMallocPitch(&rows, &pitch, 100, 2);
+  cudaMemset(rows, 0, 100);
+  cudaMemcpy(host, rows, pitch, cudaMemcpyDeviceToHost);
+  cudaMemcpy(host, rows + 1, pitch, cudaMemcpyDeviceToHost);  // expect: error uninitialized
+  cudaMemset2D(rows, pitch, 0, 100, 2);
+  cudaMemcpy(host, rows, 2 * pitch, cudaMemcpyDeviceToHost);
+  cudaFree(rows);
+}
+
+SCENARIO(forkedChildCleansUp) {
+  if (fork() == 0) std::exit(cudaFree(values) == cudaErrorInitializationError ? 0 : 1);
+  int status = 1;
+  wait(&status);
+  if (status != 0) std::exit(1);
 }
 
 SCENARIO(leakBeforeReset) {
