@@ -1,6 +1,6 @@
 PAGE := autograder/html/page
 PAGE_ASSETS := $(addprefix $(BUILD)/share/page/,report.html theme.css)
-PAGE_STYLES := $(patsubst %,$(PAGE)/%.css,theme frame source pictures class)
+PAGE_STYLES := $(patsubst %,$(PAGE)/%.css,theme frame tables source pictures class)
 PAGE_SCRIPTS := $(patsubst %,$(PAGE)/%.js,dom warp findings source costs streams results class main)
 PRODUCT += $(PAGE_ASSETS)
 

@@ -3,21 +3,20 @@
 import {
   amount,
   badge,
-  box,
+  capitalised,
+  caseStrip,
   counted,
-  drawing,
   grouped,
   html,
-  meter,
   paragraph,
   prose,
   spaced,
   sum,
-  svg,
   table,
+  tally,
   toneOf,
 } from "./dom.js";
-import { codeRow, tokenLines } from "./source.js";
+import { codeOf, codeRow, tokenLines } from "./source.js";
 
 const MOST_EXAMPLES = 3;
 
@@ -29,41 +28,26 @@ function titleOf(kind) {
   const [, family, name] = kind.match(/^(budget|rule):(.*)/) ?? [];
   if (family)
     return family === "budget" ? `Misses the budget \`${name}\`` : `Breaks the rule \`${name}\``;
-  return kind[0].toUpperCase() + spaced(kind.slice(1));
+  return capitalised(spaced(kind));
 }
 
 // Ten ranges of scores, and full marks apart.
 function histogram(scores, most) {
-  const [bins, width, height, top] = [10, 88, 130, 18];
-  const counts = Array(bins + 1).fill(0);
-  for (const score of scores) ++counts[Math.min(bins, Math.floor((bins * score) / most + 1e-9))];
-  const nameOf = (bin) => (bin === bins ? amount(most) : `${amount((most * bin) / bins)}+`);
-  const bars = counts.map((count, bin) => {
-    const size = (height * count) / Math.max(...counts);
-    const x = (bin + 0.5) * width;
-    return [
-      box(
-        `used.${bin === bins ? "good" : "plain"}`,
-        bin * width + 4,
-        top + height - size,
-        width - 8,
-        size,
-      ),
-      count > 0 && svg("text", { x, y: top + height - size - 5 }, count),
-      svg("text", { x, y: top + height + 17 }, nameOf(bin)),
-    ];
-  });
-  const label = counts.map((count, bin) => `${nameOf(bin)}: ${count}`).join(", ");
-  return html(
-    "div.scrolls.wide",
-    drawing(
-      counts.length * width,
-      top + height + 22,
-      label,
-      bars,
-      svg("path.rule", { d: `M0 ${top + height}H${counts.length * width}` }),
+  const ranges = 10;
+  const counts = Array(ranges + 1).fill(0);
+  for (const score of scores)
+    ++counts[Math.min(ranges, Math.floor((ranges * score) / most + 1e-9))];
+  const nameOf = (bin) => (bin === ranges ? amount(most) : `${amount((most * bin) / ranges)}+`);
+  const columns = counts.map((count, bin) =>
+    html(
+      bin === ranges ? "div.good" : "div.plain",
+      count > 0 && html("b", count),
+      html("i", { style: `--share: ${count / Math.max(...counts)}` }),
+      html("span", nameOf(bin)),
     ),
   );
+  const label = counts.map((count, bin) => `${nameOf(bin)}: ${count}`).join(", ");
+  return html("div.histogram", { role: "img", "aria-label": label }, columns);
 }
 
 function distribution(students, most) {
@@ -89,21 +73,14 @@ function distribution(students, most) {
   ];
 }
 
-function tally(title, count, total, ...body) {
-  return html(
-    "details",
-    html(
-      "summary",
-      html(
-        "span.tally",
-        html("span", prose(title)),
-        meter("plain", count / total),
-        html("span.faint", counted(count, "student")),
-      ),
-    ),
-    body,
-  );
-}
+const shareOfClass = (name, some, students) =>
+  tally({
+    tone: "plain",
+    name,
+    share: some.length / students.length,
+    figure: counted(some.length, "student"),
+  });
+const listOf = (rows) => rows.length > 0 && html("div.list", rows);
 
 function exampleOf(alike) {
   const [{ by, message, line, code }] = alike;
@@ -115,7 +92,7 @@ function exampleOf(alike) {
       ": ",
       prose(message),
     ),
-    line > 0 && html("div.listing", codeRow(line, tokenLines(code)[0])),
+    line > 0 && html("div.listing.excerpt", codeRow(line, codeOf(tokenLines(code)[0]))),
   ];
 }
 
@@ -123,10 +100,9 @@ function commonestMistakes(students) {
   const mistakes = students.flatMap((by) => by.mistakes.map((mistake) => ({ ...mistake, by })));
   return byFrequency(grouped(mistakes, ({ kind }) => kind)).map(([kind, ofKind], rank) => {
     const variants = byFrequency(grouped(ofKind, ({ code, message }) => code || message));
-    return tally(
-      titleOf(kind),
-      ofKind.length,
-      students.length,
+    return html(
+      "details",
+      html("summary", shareOfClass(titleOf(kind), ofKind, students)),
       rank < MOST_EXAMPLES && { open: "" },
       variants.slice(0, MOST_EXAMPLES).map(([, alike]) => exampleOf(alike)),
     );
@@ -145,25 +121,21 @@ function obstacleOf({ status, cases, mistakes: [mistake] }) {
 
 function whoIsStuck(students) {
   return byFrequency(grouped(students.filter(obstacleOf), obstacleOf)).map(([obstacle, stuck]) =>
-    tally(
-      obstacle,
-      stuck.length,
-      students.length,
-      { open: "" },
-      html("p.names", stuck.map(linkTo)),
-    ),
+    html("div", shareOfClass(obstacle, stuck, students), html("p.names", stuck.map(linkTo))),
   );
 }
 
-function caseStrip(cases) {
-  const label = `${cases.filter(({ passed }) => passed).length} of ${cases.length} cases pass`;
-  return (
-    cases.length > 0 &&
+function toReview(students) {
+  const notes = students.flatMap((by) => by.review.map((note) => ({ by, note })));
+  return byFrequency(grouped(notes, ({ note }) => note)).map(([note, alike]) =>
     html(
-      "span.strip",
-      { role: "img", "aria-label": label },
-      cases.map(({ name, passed }) => html(passed ? "i.good" : "i.bad", { title: name })),
-    )
+      "div",
+      prose(capitalised(note)),
+      html(
+        "p.names",
+        alike.map(({ by }) => linkTo(by)),
+      ),
+    ),
   );
 }
 
@@ -187,6 +159,7 @@ function makeSortable(list, keys, itemOf) {
 
 function studentTable(students) {
   const list = table(
+    "stacks",
     ["Student", "Score", "Status", "Cases", "Notes"],
     students.map((each) => [
       linkTo(each),
@@ -214,11 +187,13 @@ function studentTable(students) {
 
   const hint = "Filter by name, status or mistake";
   const filter = html("input", { type: "search", placeholder: hint, "aria-label": hint });
+  const count = html("span.faint", { role: "status" });
   filter.oninput = () => {
     for (const row of rows)
       row.hidden = !row.textContent.toLowerCase().includes(filter.value.toLowerCase());
+    count.textContent = `${rows.filter(({ hidden }) => !hidden).length} of ${rows.length}`;
   };
-  return [filter, list];
+  return [html("div.filter", filter, count), list];
 }
 
 export function classPage({ lab, students }) {
@@ -228,8 +203,9 @@ export function classPage({ lab, students }) {
     figure: badge("caution", "for staff only"),
     sections: {
       Scores: distribution(students, lab.max_score),
-      "Commonest mistakes": commonestMistakes(students),
-      "Who is stuck where": whoIsStuck(students),
+      "To review": listOf(toReview(students)),
+      "Commonest mistakes": listOf(commonestMistakes(students)),
+      "Who is stuck where": listOf(whoIsStuck(students)),
       Students: studentTable(students),
     },
   };

@@ -40,24 +40,34 @@ function wasteOf(line, access) {
   return line[`${access}_sectors`] - line[`${access}_ideal_sectors`];
 }
 
-function wastefulAccessCards(listings, lines) {
+// The accesses that are worth a picture, the worst first.
+export function wastefulAccesses(lines) {
   const wasteful = lines.flatMap((line) =>
     Object.keys(ACCESSES)
       .filter((access) => line[`${access}_lanes`])
-      .map((access) => ({ line, access, waste: wasteOf(line, access) })),
+      .map((access) => ({
+        ...line,
+        access,
+        waste: wasteOf(line, access),
+        pattern: line[`${access}_pattern`],
+        lanes: line[`${access}_lanes`],
+      })),
   );
   wasteful.sort((a, b) => b.waste - a.waste);
   const notable = wasteful.filter(({ waste }) => waste >= MINOR_SHARE * wasteful[0].waste);
-  return notable.slice(0, MOST_WARPS_SHOWN).map(({ line, access, waste }) => {
-    const isShared = access === "shared";
-    const lost = counted(waste, isShared ? "bank conflict" : "needless sector");
-    return linkedCard(listings, {
-      tone: "warning",
-      title: `A ${ACCESSES[access]} in \`${line.kernel}\` costs ${lost}`,
-      note: `${ACCESSES[access]}: ${line[`${access}_pattern`]}`,
-      locations: [{ file: line.file, line: line.line, label: line[`${access}_pattern`] }],
-      after: warpPictures(line[`${access}_lanes`], isShared),
-    });
+  return notable.slice(0, MOST_WARPS_SHOWN);
+}
+
+function accessCard(listings, wasteful) {
+  const { file, line, kernel, access, waste, pattern } = wasteful;
+  const lost = counted(waste, access === "shared" ? "bank conflict" : "needless sector");
+  return linkedCard(listings, {
+    tone: "warning",
+    facts: ["Slow access", `line ${line}`],
+    title: `A ${ACCESSES[access]} in \`${kernel}\` costs ${lost}`,
+    note: `${ACCESSES[access]}: ${pattern}`,
+    locations: [{ file, line, label: pattern }],
+    after: warpPictures(wasteful),
   });
 }
 
@@ -76,6 +86,7 @@ function kernelTable(lines) {
     ];
   });
   return table(
+    "numbers",
     [
       "Kernel",
       "Warp instructions",
@@ -90,7 +101,8 @@ function kernelTable(lines) {
   );
 }
 
-export function costSection(listings, lines, caseName) {
+// `accesses` are those of `lines` that no other card has pictured.
+export function costSection(listings, { lines, accesses, caseName }) {
   markCosts(listings, lines);
   return (
     lines.length > 0 && [
@@ -99,8 +111,8 @@ export function costSection(listings, lines, caseName) {
         caseName && `Counted in case ${caseName}. `,
         "The source below has each line's share of the instructions, sectors and conflicts.",
       ),
-      wastefulAccessCards(listings, lines),
       kernelTable(lines),
+      accesses.map((access) => accessCard(listings, access)),
     ]
   );
 }
@@ -120,7 +132,9 @@ export function timingSection({ gpu, gpu_problem: problem, gpu_cases: cases }) {
   return (
     gpu && [
       html("p.faint", `On the ${gpu}.`),
-      problem ? html("pre", problem) : table(["Case", "GPU", "CPU reference", "Speed-up"], rows),
+      problem
+        ? html("pre", problem)
+        : table("numbers", ["Case", "GPU", "CPU reference", "Speed-up"], rows),
     ]
   );
 }

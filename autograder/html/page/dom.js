@@ -66,32 +66,56 @@ export const spaced = (word) => word.replaceAll("-", " ");
 // gpulab's messages put names between backticks.
 export const prose = (text) =>
   text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? html("code", part) : part));
+// Not if it starts with a name: cudaFree, work.zip.
+export const capitalised = (text) =>
+  text.replace(/^[a-z](?=[a-z-]*(?: |$))/, (letter) => letter.toUpperCase());
 export const paragraph = (text) => text && html("p", prose(text));
-export const advice = (word, text) => text && html("p.hint", html("b", `${word}: `), prose(text));
+export const advice = (word, text) =>
+  text && html("p.advice", html("b", word), html("span", prose(capitalised(text))));
 export const badge = (tone, text) => html(`span.badge.${tone}`, text);
-export const card = (tone, title, ...body) => html(`article.card.${tone}`, html("h3", title), body);
-export const meter = (tone, share) =>
-  html(`span.meter.${tone}`, html("i", { style: `width: ${100 * share}%` }));
+
+// `facts` go in small type above the title: "Error", "case 2x3".
+export function card({ tone, facts, title }, ...body) {
+  const head = html(
+    "hgroup",
+    html("p.facts", facts.filter(Boolean).join(" · ")),
+    html("h3", prose(title)),
+  );
+  return html(`article.card.${tone}`, head, body);
+}
+
+// A name, a bar that is filled to `share`, and that share in words.
+export function tally({ tone, name, note, share, figure }) {
+  return html(
+    `span.tally.${tone}`,
+    html("span", html("b", prose(name)), note && html("span.faint", note)),
+    html("span.meter", html("i", { style: `width: ${100 * share}%` })),
+    html("span.figure", figure),
+  );
+}
+
+// A mark for each case: filled if it passes.
+export function caseStrip(cases) {
+  const label = `${cases.filter(({ passed }) => passed).length} of ${cases.length} cases pass`;
+  const marks = cases.map(({ name, passed }) => html(passed ? "i.good" : "i.bad", { title: name }));
+  return cases.length > 0 && html("span.strip", { role: "img", "aria-label": label }, marks);
+}
 
 export function toneOf(status) {
   if (status === "passed") return "good";
   return ["failed", "build-error"].includes(status) ? "bad" : "caution";
 }
 
-export function table(titles, rows) {
-  const rowOf = (tag) => (cells) =>
-    html(
-      "tr",
-      cells.map((cell) => html(tag, cell)),
-    );
-  return html(
-    "div.scrolls",
-    html("table", html("thead", rowOf("th")(titles)), html("tbody", rows.map(rowOf("td")))),
-  );
+// `kind` is a class of the table: "numbers" or "stacks".
+export function table(kind, titles, rows) {
+  const cellsOf = (tag, cells) => cells.map((cell) => html(tag, cell));
+  const head = html("thead", html("tr", cellsOf("th", titles)));
+  const body = rows.map((cells) => html("tr", cellsOf("td", cells)));
+  return html("div.scrolls", html(`table.${kind}`, head, html("tbody", body)));
 }
 
 // `sections` maps each title to its content. One with none is left out.
-export function showPage({ title, facts, figure, sections }) {
+export function showPage({ title, facts, figure, notices = [], sections }) {
   const idOf = (name) => name.toLowerCase().replaceAll(" ", "-");
   const shown = Object.entries(sections).filter(([, body]) => [body].flat(Infinity).some(Boolean));
   document.title = `${visible(title)} · gpulab`;
@@ -105,10 +129,11 @@ export function showPage({ title, facts, figure, sections }) {
       ),
       figure,
     ),
+    ...notices.map((notice) => html("p.notice", prose(notice))),
     html(
       "nav",
       { "aria-label": "Sections" },
-      shown.map(([name]) => html("a", { href: `#${idOf(name)}` }, name)),
+      shown.length > 1 && shown.map(([name]) => html("a", { href: `#${idOf(name)}` }, name)),
     ),
     html(
       "main",

@@ -1,39 +1,48 @@
 // What is wrong: the compiler's errors, findings, and outputs that differ.
 
-import { advice, amount, badge, box, card, drawing, html, paragraph, prose, table } from "./dom.js";
+import {
+  advice,
+  amount,
+  badge,
+  box,
+  capitalised,
+  card,
+  drawing,
+  html,
+  paragraph,
+  prose,
+  table,
+} from "./dom.js";
 import { linkedCard } from "./source.js";
 import { CELL } from "./warp.js";
 
-export function diagnosticsCard(listings, title, text, tone) {
+export function diagnosticsCard(listings, head, text) {
   for (const line of text.split("\n")) {
     const [, file, number, severity, message] =
       line.match(/^(.+?):(\d+):(?:\d+:)? (error|warning): (.*)/) ?? [];
     if (file) listings.annotate({ file, line: Number(number) }, severity, message);
   }
-  return text && card(tone, title, html("pre", { tabindex: 0 }, text));
+  return text && card(head, html("pre", { tabindex: 0 }, text));
+}
+
+const VERBS = new Map([
+  ["read", "reads"],
+  ["written", "writes"],
+  ["used", "uses"],
+  ["atomically updated", "atomically updates"],
+]);
+
+// From a label such as "written by thread (0,1,0)".
+function sideOfRace({ label, line }) {
+  const [, done, who] = label.match(/^(.+?) by (.+)/) ?? [];
+  const verb = VERBS.get(done) ?? done;
+  const tone = ["read", "used"].includes(done) ? "plain" : "bad";
+  return who && { who, tone, act: line ? `${verb}, line ${line}` : verb };
 }
 
 // The two sides of a race, in each of the orders that nothing rules out.
 function racePicture(locations) {
-  const verbs = {
-    read: "reads",
-    written: "writes",
-    used: "uses",
-    "atomically updated": "atomically updates",
-  };
-  const sides = locations.flatMap(({ label, line }) => {
-    const [, done, who] = label.match(/^(.+?) by (.+)/) ?? [];
-    const act = Object.hasOwn(verbs, done) ? verbs[done] : done;
-    return who
-      ? [
-          {
-            who,
-            act: line ? `${act}, line ${line}` : act,
-            tone: ["read", "used"].includes(done) ? "plain" : "bad",
-          },
-        ]
-      : [];
-  });
+  const sides = locations.map(sideOfRace).filter(Boolean);
   const timelines = (title, first) =>
     html(
       "figure",
@@ -47,28 +56,20 @@ function racePicture(locations) {
         html("span.time", "time →"),
       ),
     );
-  return (
-    sides.length === 2 &&
-    html(
-      "div.side-by-side",
-      timelines("One run may go like this", 0),
-      timelines("The next may go like this", 1),
-    )
-  );
+  const orders = ["One run may go like this", "The next may go like this"];
+  return sides.length === 2 && html("div.side-by-side", orders.map(timelines));
 }
 
-export function findingCard(
-  listings,
-  { kind, severity, message, detail, hint, locations },
-  caseName,
-) {
+export function findingCard(listings, finding, caseName) {
+  const { kind, severity, message, detail, hint, locations } = finding;
   return linkedCard(listings, {
     tone: severity,
-    title: `${severity}: ${message}`,
-    note: message,
+    facts: [capitalised(severity), caseName && `first in case ${caseName}`],
+    title: capitalised(message),
     locations,
-    before: [caseName && html("p.faint", `First in case ${caseName}`), paragraph(detail)],
-    after: [kind === "race" && racePicture(locations), advice("Hint", hint)],
+    markedName: message.match(/`(\w*)/)?.[1],
+    before: paragraph(detail),
+    after: [advice("Hint", hint), kind === "race" && racePicture(locations)],
   });
 }
 
@@ -95,13 +96,16 @@ export function mismatchCard(mismatch, { name, arguments: sizes }) {
       ? `\`${output}\` is wrong`
       : `${amount(wrong)} of ${amount(total)} values of \`${output}\` ${wrong === 1 ? "is" : "are"} wrong`;
   return card(
-    "bad",
-    prose(call ? `${title} with ${call}` : title),
-    html("p.faint", `In case ${name}`, sizes && ` (${sizes})`),
+    {
+      tone: "bad",
+      facts: ["Wrong answer", `case ${name}`, sizes],
+      title: call ? `${title} with ${call}` : title,
+    },
     paragraph(`${nature} ${pattern}`),
     html(
       "div.side-by-side",
       table(
+        "numbers",
         ["Element", "Expected", "Yours"],
         samples.map(({ element, expected, got }) => [html("code", element), expected, got]),
       ),
@@ -124,8 +128,11 @@ function canvasOf(width, height, pixels, label) {
 export function pictureCard({ output, width, height, got, expected, difference }) {
   const views = { Yours: got, Expected: expected, "Red where they differ": difference };
   return card(
-    "bad",
-    prose(`\`${output}\` as an image, in a case of ${width} by ${height} pixels`),
+    {
+      tone: "bad",
+      facts: ["Wrong answer", `${width} by ${height} pixels`],
+      title: `\`${output}\` as an image`,
+    },
     html(
       "div.pictures",
       Object.entries(views).map(([title, pixels]) =>

@@ -1,70 +1,96 @@
 // The pages of one lab's result, and of one program's run.
 
-import { costSection, timingSection, totalOf } from "./costs.js";
+import { costSection, timingSection, totalOf, wastefulAccesses } from "./costs.js";
 import {
   advice,
   amount,
   badge,
+  capitalised,
   card,
+  caseStrip,
   counted,
   distinct,
   html,
-  meter,
   paragraph,
   prose,
   spaced,
   table,
+  tally,
   toneOf,
 } from "./dom.js";
 import { diagnosticsCard, findingCard, mismatchCard, pictureCard } from "./findings.js";
 import { Listings, linkedCard } from "./source.js";
 import { streamSection } from "./streams.js";
+import { warpPictures } from "./warp.js";
 
 function scoreFigure(status, score, most) {
+  const tone = status === "passed" && score < most ? "plain" : toneOf(status);
   return html(
-    `div.score.${toneOf(status)}`,
-    score !== null && [html("b", amount(score)), ` of ${amount(most)} `],
+    `div.score.${tone}`,
     badge(toneOf(status), spaced(status)),
+    score !== null && html("span", html("b", amount(score)), ` of ${amount(most)}`),
   );
 }
 
 function ruleCard(listings, { name, why, evidence, zeroes_lab: zeroesLab, penalty, locations }) {
-  const points = penalty > 0 ? `, which costs ${counted(penalty, "point")}` : "";
-  const cost = zeroesLab ? ", so the lab scores 0" : points;
+  const cost = zeroesLab ? "the lab scores 0" : penalty > 0 && `costs ${counted(penalty, "point")}`;
   return linkedCard(listings, {
     tone: "error",
-    title: `Rule \`${name}\` is broken${cost}`,
+    facts: ["Rule", cost],
+    title: `Rule \`${name}\` is broken`,
     locations,
     before: [paragraph(why), paragraph(evidence)],
   });
 }
 
-function budgetCard(listings, { name, idea, measure, case: caseName, value, limit, locations }) {
+// Takes the picture of its costliest line out of `accesses`, if that has one.
+function budgetCard(listings, budget, accesses) {
+  const { name, idea, measure, value, limit, locations } = budget;
+  const [worst] = locations;
+  const index = accesses.findIndex(
+    ({ line, pattern }) => line === worst?.line && worst.label.includes(pattern),
+  );
   return linkedCard(listings, {
     tone: "warning",
+    facts: [
+      "Efficiency",
+      `costs ${counted(budget.max_score - budget.score, "point")}`,
+      `case ${budget.case}`,
+    ],
     title: `Budget \`${name}\` is missed`,
     locations,
     before: paragraph(
-      `In case ${caseName}, \`${measure}\` is ${amount(value)}, and full marks need at most ${amount(limit)}.`,
+      `\`${measure}\` is ${amount(value)}, and full marks need at most ${amount(limit)}.`,
     ),
-    after: advice("Idea", idea),
+    after: [advice("Idea", idea), index >= 0 && accesses.splice(index, 1).map(warpPictures)],
   });
 }
 
 // For the first failure, if no other card tells of it.
-function failureCard(failure) {
-  const isTold =
-    !failure.hidden && ["finding", "wrong-answer", "broken-rule"].includes(failure.outcome);
-  return (
-    !isTold &&
-    card(
-      "bad",
-      `Case ${failure.name} fails`,
-      paragraph(failure.reason),
-      failure.hidden &&
-        paragraph("A hidden case keeps to the contract. Test its edges with `make mytests`."),
-    )
-  );
+function failureCard({ name, hidden, outcome, reason }) {
+  const isTold = !hidden && ["finding", "wrong-answer", "broken-rule"].includes(outcome);
+  const hint = "A hidden case keeps to the contract. Test its edges with `make mytests`.";
+  const head = { tone: "bad", facts: [capitalised(spaced(outcome))], title: `Case ${name} fails` };
+  return !isTold && card(head, paragraph(capitalised(reason)), hidden && advice("Hint", hint));
+}
+
+function messageHead(status) {
+  const titles = {
+    "build-error": "The file does not compile",
+    "not-started": "This lab is not started",
+  };
+  const title = titles[status] ?? "There is no score, which is not a zero";
+  return { tone: toneOf(status), facts: [capitalised(spaced(status))], title };
+}
+
+const WARNINGS_HEAD = { tone: "caution", facts: ["Warning"], title: "The compiler warns" };
+
+// Points to the first of several cards. With none, `praise` is the title of one that says so.
+function toFixSection(cards, praise) {
+  const shown = cards.flat().filter(Boolean);
+  if (shown.length > 1) shown[0].querySelector(".facts").prepend(html("b.start", "Start here"));
+  if (shown.length > 0) return shown;
+  return praise && card({ tone: "good", facts: ["Nothing to fix"], title: praise });
 }
 
 // A mistake has no shape in a few elements, so the largest map is worth seeing beside the first
@@ -80,7 +106,7 @@ function mismatchCards(cases) {
   return distinct([wrong[0], mapped[0]]).map((one) => one && mismatchCard(one.mismatch, one.each));
 }
 
-function labProblems(listings, result, picture) {
+function labProblems(listings, result, { picture, accesses }) {
   const failure = result.cases.find(({ passed }) => !passed);
   const caseOf = ({ message }) =>
     result.cases.find(({ findings }) => findings.some((each) => each.message === message))?.name;
@@ -88,32 +114,24 @@ function labProblems(listings, result, picture) {
     result.findings
       .filter((finding) => finding.severity === severity)
       .map((finding) => findingCard(listings, finding, caseOf(finding)));
-  const messageTitle = {
-    "build-error": "The file does not compile",
-    "not-started": "This lab is not started",
-  };
   return [
-    diagnosticsCard(
-      listings,
-      messageTitle[result.status] ?? "There is no score, which is not a zero",
-      result.message,
-      toneOf(result.status),
-    ),
+    diagnosticsCard(listings, messageHead(result.status), result.message),
     result.broken_rules.map((rule) => ruleCard(listings, rule)),
     failure && failureCard(failure),
     findings("error"),
-    mismatchCards([...result.cases, ...result.gpu_cases]),
     picture && pictureCard(picture),
+    mismatchCards([...result.cases, ...result.gpu_cases]),
     result.budgets
       .filter((budget) => budget.case && budget.score < budget.max_score)
-      .map((budget) => budgetCard(listings, budget)),
+      .map((budget) => budgetCard(listings, budget, accesses)),
     findings("warning"),
-    diagnosticsCard(listings, "The compiler warns", result.warnings, "caution"),
+    diagnosticsCard(listings, WARNINGS_HEAD, result.warnings),
   ];
 }
 
 function caseTable(cases) {
   return table(
+    "stacks",
     ["Case", "Sizes", "Verdict", "Why"],
     cases.map((each) => [
       each.name,
@@ -128,45 +146,51 @@ function caseTable(cases) {
   );
 }
 
+function scoreRow(name, score, most, note) {
+  return tally({
+    tone: amount(score) === amount(most) ? "good" : "caution",
+    name,
+    note,
+    share: score / (most || 1),
+    figure: `${amount(score)} of ${amount(most)}`,
+  });
+}
+
+function budgetRow({ name, score, max_score: most, case: measured, value, limit }) {
+  const note = measured
+    ? `${amount(value)}, for a budget of ${amount(limit)}`
+    : "counts once every case passes";
+  return scoreRow(name, score, most, note);
+}
+
 function scoreSection({ cases, budgets }) {
   const passes = cases.filter(({ passed }) => passed).length;
-  const row = (name, score, most, note) => [
-    name,
-    `${amount(score)} of ${amount(most)}`,
-    meter(score + 0.005 < most ? "caution" : "good", score / (most || 1)),
-    note,
+  const earned = Math.floor(100 * totalOf(cases, "score") + 1e-6) / 100; // as the score is rounded
+  const most = totalOf(cases, "max_score");
+  const rows = [
+    scoreRow("cases", earned, most, `${passes} of ${cases.length} pass`),
+    ...budgets.map(budgetRow),
   ];
-  const earned = Math.floor(100 * totalOf(cases, "score") + 1e-6) / 100;
   return (
-    cases.length > 0 && [
-      table(
-        ["Part", "Points", "Share", "Measured"],
-        [
-          row("cases", earned, totalOf(cases, "max_score"), `${passes} of ${cases.length} pass`),
-          ...budgets.map(({ name, score, max_score: most, case: measured, value, limit }) =>
-            row(
-              name,
-              score,
-              most,
-              measured
-                ? `${amount(value)}, for a budget of ${amount(limit)}`
-                : "counts once every case passes",
-            ),
-          ),
-        ],
-      ),
-      html("details", html("summary", "Every case"), caseTable(cases)),
-    ]
+    cases.length > 0 &&
+    html(
+      "div.list",
+      rows.map((row) => html("div", row)),
+      html("details", html("summary", "Every case", caseStrip(cases)), caseTable(cases)),
+    )
   );
 }
 
 function labSections(result, { sources, picture }) {
+  const { lines, profiled_case: caseName } = result;
   const listings = new Listings(sources);
+  const accesses = wastefulAccesses(lines);
+  const praise = result.status === "passed" && "Every case that ran passes";
   return {
-    "To fix": labProblems(listings, result, picture),
+    "To fix": toFixSection(labProblems(listings, result, { picture, accesses }), praise),
     Score: scoreSection(result),
-    Cost: costSection(listings, result.lines, result.profiled_case),
     Streams: streamSection(result.timeline),
+    Cost: costSection(listings, { lines, accesses, caseName }),
     Timings: timingSection(result),
     Source: listings.whole(),
   };
@@ -181,7 +205,8 @@ export function labPage({ mark, result, exhibits }) {
   const scope = result?.partial && "Only the chosen cases ran, so this is not the lab's score.";
   return {
     title: mark ? `${lab} · ${mark.student}` : lab,
-    facts: [origin, scope, ...(mark?.notes ?? [])].filter(Boolean),
+    facts: [origin].filter(Boolean),
+    notices: [scope, ...(mark?.notes ?? [])].filter(Boolean).map(capitalised),
     figure: scoreFigure(status, result?.partial ? null : score, most),
     sections: result ? labSections(result, exhibits) : {},
   };
@@ -193,30 +218,24 @@ export function programPage({ program, exhibits }) {
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const ending = signal ? `ended by signal ${signal}` : `exit status ${exitStatus}`;
   const isClean = built && errors === 0 && exitStatus === 0;
+  const { lines, diagnostics } = program;
+  const problems = [
+    findings.map((finding) => findingCard(listings, finding)),
+    diagnosticsCard(listings, built ? WARNINGS_HEAD : messageHead("build-error"), diagnostics),
+  ];
   return {
     title: Object.keys(exhibits.sources).join(", "),
     facts: [
-      [
-        program.compiler,
-        built && ` · ${counted(launches, "launch", "launches")} · ${ending}`,
-      ],
+      [program.compiler, built && ` · ${counted(launches, "launch", "launches")} · ${ending}`],
     ],
     figure: badge(
       isClean ? "good" : "bad",
       built ? `${counted(errors, "error")} found` : "build error",
     ),
     sections: {
-      "To fix": [
-        findings.map((finding) => findingCard(listings, finding)),
-        diagnosticsCard(
-          listings,
-          built ? "The compiler warns" : "The program does not build",
-          program.diagnostics,
-          built ? "caution" : "bad",
-        ),
-      ],
-      Cost: costSection(listings, program.lines),
+      "To fix": toFixSection(problems, isClean && "The checks found no mistake"),
       Streams: streamSection(program.timeline),
+      Cost: costSection(listings, { lines, accesses: wastefulAccesses(lines) }),
       Source: listings.whole(),
     },
   };

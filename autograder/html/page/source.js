@@ -38,16 +38,23 @@ const noteOn = (tone, text, target) =>
   text &&
   html(`${target ? "a" : "span"}.note.${tone}`, target && { href: `#${target}` }, prose(text));
 
-export function codeRow(number, tokens, gutter, ...rest) {
-  const pieces = tokens.map(([kind, text]) => (kind ? html(`span.${kind}`, text) : text));
-  return html(
-    "div.row",
-    gutter ?? html("span"),
-    html("span.number", number),
-    html("span.code", pieces),
-    rest,
-  );
+// Marks each use of `name`, which is a C identifier.
+function withUsesMarked(text, name) {
+  const pieces = name ? text.split(new RegExp(`\\b(${name})\\b`)) : [text];
+  return pieces.map((piece, i) => (i % 2 ? html("mark", piece) : piece));
 }
+
+export function codeOf(tokens, markedName) {
+  const pieces = tokens.map(([kind, text]) =>
+    kind ? html(`span.${kind}`, text) : withUsesMarked(text, markedName),
+  );
+  return html("span.code", pieces);
+}
+
+export const codeRow = (number, code, ...rest) =>
+  html("div.row", html("span.number", number), code, rest);
+
+const unindented = ([[kind, text] = ["", ""], ...rest]) => [[kind, text.trimStart()], ...rest];
 
 export class Listings {
   static CONTEXT = 40; // lines farther than this from any note are folded
@@ -79,7 +86,7 @@ export class Listings {
   }
 
   // The lines of `locations` with their labels. Each number leads to the whole listing.
-  excerpt(locations, tone) {
+  excerpt(locations, tone, markedName) {
     const places = grouped(
       locations.filter(({ line }) => line),
       ({ file, line }) => `${file}:${line}`,
@@ -90,17 +97,18 @@ export class Listings {
         const [{ file, line }] = same;
         const notes = same.map(({ label }) => noteOn(tone, label));
         const mark = this.markAt(same[0]);
-        if (!mark) return codeRow("", [["", place]], null, notes);
+        if (!mark) return codeRow("", html("span.code", place), notes);
         const link = html("a", { href: `#${mark.id}`, "aria-label": place, title: place }, line);
-        return codeRow(link, this.files.get(file).lines[line - 1], null, notes);
+        const tokens = unindented(this.files.get(file).lines[line - 1]);
+        return codeRow(link, codeOf(tokens, markedName), notes);
       });
-    return rows.length > 0 && html("div.listing", rows);
+    return rows.length > 0 && html("div.listing.excerpt", rows);
   }
 
   // Call this last, when all the marks are made.
   whole() {
     return [...this.files].map(([name, listing]) => [
-      html("h3", name),
+      html("h3.file", name),
       html("div.listing", Listings.rowsOf(listing)),
     ]);
   }
@@ -118,8 +126,8 @@ export class Listings {
         );
       const row = codeRow(
         number,
-        lines[number - 1],
-        cost || null,
+        codeOf(lines[number - 1]),
+        cost,
         notes.map(({ tone, text, target }) => noteOn(tone, text, target)),
         id && { id, tabindex: -1 },
       );
@@ -162,15 +170,10 @@ export class Listings {
 let cardsMade = 0;
 
 // A card that quotes its lines, and that the listing leads back to.
-export function linkedCard(listings, { tone, title, note = title, locations, before, after }) {
+export function linkedCard(listings, options) {
+  const { tone, title, note = title, locations, markedName, before, after } = options;
   const id = `card-${++cardsMade}`;
   for (const location of locations) listings.annotate(location, tone, note, id);
-  return card(
-    tone,
-    prose(title),
-    { id, tabindex: -1 },
-    before,
-    listings.excerpt(locations, tone),
-    after,
-  );
+  const excerpt = listings.excerpt(locations, tone, markedName);
+  return card(options, { id, tabindex: -1 }, before, excerpt, after);
 }

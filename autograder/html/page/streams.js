@@ -31,18 +31,26 @@ function timeWithAtLeast(least, timeline) {
   return time;
 }
 
+// Multiples of 1, 2 or 5 times a power of ten, from 0 up to `span`.
+function roundTicks(span) {
+  const mostTicks = 8;
+  const power = 10 ** Math.floor(Math.log10(span / mostTicks));
+  const step = power * [1, 2, 5, 10].find((factor) => span / (factor * power) <= mostTicks);
+  return range(Math.floor(span / step) + 1 || 0).map((tick) => tick * step);
+}
+
 function streamPicture(timeline) {
-  const [left, width, rowHeight, ticks] = [100, 860, 30, 4];
+  const [left, width, rowHeight] = [100, 860, 30];
   const streams = distinct(timeline.map(({ stream }) => stream)).sort((a, b) => a - b);
   const origin = Math.min(...timeline.map(({ start }) => start));
   const span = greatest(timeline, ({ end }) => end) - origin;
   const bottom = streams.length * rowHeight;
   const microseconds = (seconds) => `${rounded(1e6 * seconds)} µs`;
-  const scale = range(ticks + 1).map((tick) => {
-    const x = left + (width * tick) / ticks;
+  const scale = roundTicks(span).map((tick) => {
+    const x = left + (width * tick) / span;
     return [
       svg("path.rule", { d: `M${x} 0V${bottom}` }),
-      svg("text", { x, y: bottom + 16 }, microseconds((span * tick) / ticks)),
+      svg("text", { x, y: bottom + 16 }, microseconds(tick)),
     ];
   });
   const names = streams.map((stream, row) =>

@@ -142,13 +142,14 @@ function packedInBanks(lanes, size) {
   return packed(lanes, unit).map(({ offset }, lane) => ({ lane, offset }));
 }
 
-export function warpPictures({ size, offsets }, isShared) {
+export function warpPictures({ access, lanes: { size, offsets } }) {
+  const isShared = access === "shared";
   const lanes = activeLanes(offsets);
   const [draw, improve] = isShared ? [bankPicture, packedInBanks] : [sectorPicture, packed];
   const figure = (tone, title, { cost, note, height, shapes }) =>
     html(
       `figure.${tone}`,
-      html("figcaption", html("b", `${title}: ${cost}`), ` · ${note}`),
+      html("figcaption", html("b", `${title}: ${cost}`), html("span", note)),
       drawing(WARP_WIDTH, height, `${title}: ${cost}`, shapes),
     );
   return [

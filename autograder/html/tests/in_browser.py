@@ -1,4 +1,4 @@
-"""Opens real reports in headless Chromium, and leaves a screenshot of each in light and dark."""
+"""Opens real reports in headless Chromium, and leaves two screenshots of each."""
 
 import json
 import os
@@ -16,6 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 SCREENSHOTS = Path(os.environ["SCREENSHOTS"])
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)>@DATA@"
 DATA = re.compile(r'(?<=id="data">).*?(?=</script>)', re.DOTALL)
+VIEWS = [(390, "dark", "rgb(20, 24, 29)"), (1100, "light", "rgb(255, 255, 255)")]
 
 ACCESSES = """
 template <class T, int kStride> __global__ void gather(const T* in, T* out) {
@@ -57,11 +58,10 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.mishaps, [])
         self.assertNotRegex(self.page.inner_text("body"), r"undefined|NaN%|\[object |\bnull\b")
         self.assertEqual(self.page.locator("img, script").count(), 2)
-        for width in [390, 1100]:
+        for width, scheme, background in VIEWS:
             self.page.set_viewport_size({"width": width, "height": 800})
-            self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), width)
-        for scheme, background in [("dark", "rgb(20, 24, 29)"), ("light", "rgb(255, 255, 255)")]:
             self.page.emulate_media(color_scheme=scheme)
+            self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), width)
             expect(self.page.locator("body")).to_have_css("background-color", background)
             self.page.screenshot(path=SCREENSHOTS / f"{name}-{scheme}.png", full_page=True)
 
@@ -78,7 +78,7 @@ class PageTest(unittest.TestCase):
         self.fail(f"the keyboard does not reach {selector}")
 
     def check_pictures_agree_with_the_emulator(self, count):
-        cards = self.page.locator("#cost .card").all()
+        cards = self.page.locator(".card", has_text="This warp:").all()
         self.assertEqual(len(cards), count)
         for card in cards:
             told = re.search(r"(\d+) (?:sectors|passes).* where (\d+)", card.inner_text())
@@ -87,6 +87,8 @@ class PageTest(unittest.TestCase):
 
     def test_a_race_and_the_way_to_its_line(self):
         self.open_mutant("transpose", "no-barrier", 1)
+        expect(self.page.locator("#card-1 .start")).to_be_visible()
+        expect(self.page.locator("#card-1 mark")).to_have_text(["tile", "tile"])
         orders = self.page.locator("#card-1 .race")
         expect(orders).to_have_count(2)
         expect(orders.first.locator(".badge")).to_have_text(
@@ -102,7 +104,7 @@ class PageTest(unittest.TestCase):
     def test_sectors_and_banks(self):
         for mutant, cost in [("strided-stores", "32 sectors"), ("no-padding", "32 passes")]:
             self.open_mutant("transpose", mutant, 0)
-            expect(self.page.locator("#cost")).to_contain_text(f"This warp: {cost}")
+            expect(self.page.locator("#to-fix")).to_contain_text(f"This warp: {cost}")
             self.check_pictures_agree_with_the_emulator(1)
 
     def test_a_wrong_image(self):
@@ -170,11 +172,13 @@ class PageTest(unittest.TestCase):
         expect(self.page.locator("#students tbody tr")).to_have_count(len(grades))
         expect(self.page.locator("#commonest-mistakes")).to_contain_text("shared-memory race")
         expect(self.page.locator("#who-is-stuck-where")).to_contain_text("Not started")
+        expect(self.page.locator("#to-review")).to_contain_text("essay.pdf")
         self.tab_to("th:nth-child(2) button")
         for _ in range(2):
             self.page.keyboard.press("Enter")
         expect(self.page.locator("#students td").nth(1)).to_have_text("100")
         self.page.get_by_role("searchbox").fill("#<I>")
+        expect(self.page.get_by_role("status")).to_have_text(f"1 of {len(grades)}")
         self.tab_to("#students td a")
         self.page.keyboard.press("Enter")
         expect(self.page.locator("h1")).to_have_text(f"{LAB} · student#<i>")
