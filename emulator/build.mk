@@ -14,6 +14,8 @@ COLD_OBJECTS := $(call objects,emulator/engine/program) $(addprefix $(BUILD)/obj
   operations/builtins.o operations/control.o operations/device_printf.o operations/parameters.o \
   operations/synchronization.o operations/unsupported.o)
 $(PTX_OBJECTS) $(ISA_OBJECTS) $(filter-out $(COLD_OBJECTS),$(CORE_OBJECTS)): private OPTIMIZE := -O2
+# GCC would take a loop behind a dozen tests for a cold one, and not vectorise it.
+$(filter-out $(COLD_OBJECTS),$(CORE_OBJECTS)): private CXXFLAGS += --param=hot-bb-frequency-fraction=100000000
 
 # The corpus of programs with known answers goes through `gpulab run`.
 $(BUILD)/tests/emulator: $$(PROCESS_OBJECTS)

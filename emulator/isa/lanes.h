@@ -42,6 +42,11 @@ alignas(64) inline constexpr auto kLaneBit = [] {
   return bits;
 }();
 
+template <class Lane>
+Lane allOnesIfActive(unsigned lane, LaneMask active) {
+  return Lane{0} - Lane{(kLaneBit<Lane>[lane] & active) != 0};
+}
+
 template <class T>
 using LaneOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
@@ -99,6 +104,21 @@ LaneMask lanesWhere(Test test) {
   return mask;
 }
 
+// The `or` of compute(lane) over the active lanes. It evaluates all 32, so that it vectorises.
+template <class Lane, class Compute>
+Lane bitsInAny(LaneMask active, Compute compute) {
+  Lane bits = 0;
+  if (active == kAllLanes) {
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) bits |= compute(lane);
+    return bits;
+  }
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    bits |= compute(lane) & allOnesIfActive<Lane>(lane, active);
+  return bits;
+}
+
 // Sets out[lane] = compute(lane) in the active lanes. It evaluates all 32, so that it vectorises.
 template <class Lane, class Compute>
 void blendLanes(Lane* out, LaneMask active, Compute compute) {
@@ -111,7 +131,7 @@ void blendLanes(Lane* out, LaneMask active, Compute compute) {
 #pragma GCC ivdep
 #pragma GCC unroll 4
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const Lane chosen = Lane{0} - Lane{(kLaneBit<Lane>[lane] & active) != 0};
+    const Lane chosen = allOnesIfActive<Lane>(lane, active);
     out[lane] = (compute(lane) & chosen) | (out[lane] & ~chosen);
   }
 }

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "emulator/engine/checks/access_history.h"
+#include "emulator/engine/checks/access_record.h"
+#include "emulator/engine/memory/shape.h"
 
 namespace gpulab::engine {
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "emulator/engine/checks/naming.h"
+#include "emulator/engine/checks/race_detector.h"
 #include "emulator/engine/checks/undefined_flow.h"
 #include "emulator/engine/execute/grid.h"
 #include "support/format.h"
@@ -19,7 +20,15 @@ std::uint32_t inputOf(const Path& path, unsigned index) {
   return path.frame->registers.lanes<std::uint32_t>(slot)[std::countr_zero(path.lanes)];
 }
 
-unsigned barrierNumberOf(const Path& path) { return inputOf(path, 0) % Block::kBarriers; }
+bool isSyncthreads(const Path& path) { return path.run().control.as<BarrierStep>().identity != 0; }
+
+unsigned barrierNumberOf(const Path& path) {
+  return isSyncthreads(path) ? 0 : inputOf(path, 0) % Block::kBarriers;
+}
+
+unsigned expectedWarpsOf(const Path& path) {
+  return isSyncthreads(path) ? 0 : (inputOf(path, 1) + kWarpSize - 1) / kWarpSize;
+}
 
 ThreadId firstThreadOf(const Path& path) {
   return path.frame->warp().firstThread + std::countr_zero(path.lanes);
@@ -47,8 +56,10 @@ ThreadId firstThreadOf(const Path& path) {
 }
 
 void join(const Grid& grid, Barrier& barrier, const Path& path) {
-  const Step& step = path.run().control;
+  const Run& run = path.run();
+  const Step& step = run.control;
   const BarrierStep& detail = step.as<BarrierStep>();
+  barrier.sharedAccessesAhead |= path.frame->routine->runs[run.next].sharedAccessesAhead;
   if (detail.identity != 0 && barrier.step == nullptr) {
     barrier.step = &step;
     barrier.place = path.place();
@@ -94,23 +105,21 @@ void openIfComplete(Block& block, unsigned number) {
   // A barrier with a count orders only those that came to it, though the others may have exited.
   const bool wholeBlock =
       everyone && (barrier.expectedWarps == 0 || barrier.arrivedWarps == block.warps.size());
-  if (wholeBlock) {
-    orderBlock(block);
-    for (Region& array : block.shared) array.history.reset();
-    block.sharedRecords.clear();
-  }
+  if (wholeBlock) orderBlock(block);
   for (const unsigned index : EachLane(barrier.waitingWarps)) {
     Warp& warp = block.warps[index];
     if (!wholeBlock) learn(warp, warp.live, barrier.told);
     resume(warp, barrier);
   }
+  if (wholeBlock && block.warps.front().grid->checks)
+    forgetSharedAccesses(block, barrier.sharedAccessesAhead);
   barrier = {};
   block.busyBarriers &= ~(1U << number);
 }
 
 }  // namespace
 
-void arriveAtBarrier(Warp& warp) {
+[[gnu::flatten]] void arriveAtBarrier(Warp& warp) {
   Block& block = *warp.block;
   const Path& first = warp.paths.front();
   const unsigned number = barrierNumberOf(first);
@@ -122,7 +131,7 @@ void arriveAtBarrier(Warp& warp) {
 
   ++barrier.arrivedWarps;
   block.busyBarriers |= 1U << number;
-  barrier.expectedWarps = (inputOf(first, 1) + kWarpSize - 1) / kWarpSize;
+  barrier.expectedWarps = expectedWarpsOf(first);
   if (barrier.expectedWarps != 0) barrier.told |= tell(warp, kAllLanes);
   if (first.run().control.as<BarrierStep>().kind == Kind::arrive) {
     resume(warp, barrier);

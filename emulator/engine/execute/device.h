@@ -51,6 +51,7 @@ struct Device {
   Region* gridWorkspace = nullptr;
 
   std::uint64_t launches = 0;
+  std::uint64_t blockObjects = 0;
   std::uint64_t instructions = 0;
   std::uint64_t cycles = 0;      // what clock() reads
   std::uint64_t stackBytes = 0;  // of all frames

@@ -106,9 +106,13 @@ void follow(Warp& warp, Path path, std::uint32_t rival, std::uint64_t allowance)
       return takeExit(warp, path, run, passing);
     }
 
+    // Branches, not a selection, so that the next run need not wait for the guard.
     const std::uint32_t from = path.pc;
-    path.pc = passing != 0 ? run.target : run.next;
-    if (passing != 0 && passing != path.lanes && run.target != run.next) {
+    if (passing == 0) {
+      path.pc = run.next;
+    } else if (passing == path.lanes || run.target == run.next) [[likely]] {
+      path.pc = run.target;
+    } else {
       ++run.divergences;
       allowance -= std::min(allowance, executed);
       book(warp, path.lanes, std::exchange(executed, 0));
@@ -170,14 +174,14 @@ bool runWarp(Warp& warp) {
     warp.park({&frame, 0, warp.live});
   }
   const std::uint64_t turnEnd = block.instructions + kTurn;
+  const auto isAtBarrier = [](const Path& path) { return path.state == State::atBarrier; };
   while (warp.live != 0) {
-    if (block.instructions >= turnEnd) return false;
-    if (followNextPath(warp, turnEnd - block.instructions)) continue;
-    if (std::ranges::all_of(warp.paths,
-                            [](const Path& path) { return path.state == State::atBarrier; })) {
+    if (isAtBarrier(warp.paths.front()) && std::ranges::all_of(warp.paths, isAtBarrier)) {
       arriveAtBarrier(warp);
       return false;
     }
+    if (block.instructions >= turnEnd) return false;
+    if (followNextPath(warp, turnEnd - block.instructions)) continue;
     if (resumeCollective(warp)) continue;
     if (wakeSpinningPaths(warp)) return true;
     abortAtCollective(warp);

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "emulator/engine/checks/naming.h"
+#include "emulator/engine/checks/race_detector.h"
 #include "emulator/engine/execute/barriers.h"
 #include "emulator/engine/execute/grid.h"
 #include "emulator/engine/execute/interpreter.h"
@@ -47,9 +48,9 @@ void resetSharedMemory(Block& block, const Grid& grid) {
     }
     if (reserved) std::fill_n(array.bytes, info->size, std::byte{0});
     array.definedness.forgetAll();
-    array.history.reset();
   }
-  block.sharedRecords.clear();
+  if (grid.checks)
+    forgetSharedAccesses(block, grid.kernel.function.routine->runs.front().sharedAccessesAhead);
 }
 
 class Scheduler {
@@ -88,7 +89,7 @@ class Scheduler {
  private:
   std::unique_ptr<Block> startBlock(std::uint64_t number) {
     auto& spare = grid_.kernel.spareBlocks;
-    if (spare.empty()) spare.push_back(std::make_unique<Block>());
+    if (spare.empty()) spare.push_back(std::make_unique<Block>(++grid_.device.blockObjects));
     std::unique_ptr<Block> block = std::move(spare.back());
     spare.pop_back();
 

@@ -90,6 +90,7 @@ struct Barrier {
   std::uint32_t waitingWarps = 0;  // a mask
   unsigned voters = 0;
   unsigned votesFor = 0;
+  AccessKinds sharedAccessesAhead = 0;
   // The first arrival at a __syncthreads.
   const Step* step = nullptr;
   const Place* place = nullptr;
@@ -100,7 +101,8 @@ struct Barrier {
 struct Block {
   static constexpr unsigned kBarriers = 16;
 
-  std::uint32_t number = 0;  // in launch order
+  std::uint64_t identity = 0;  // of this object, which serves many blocks of one kernel
+  std::uint32_t number = 0;    // in launch order
   Dim3 index;
   std::vector<Warp> warps;
   unsigned liveWarps = 0;

@@ -23,9 +23,27 @@ struct ArrayInfo {
 // A set of AccessKind.
 using AccessKinds = std::uint8_t;
 constexpr AccessKinds only(AccessKind kind) { return 1U << static_cast<unsigned>(kind); }
+inline constexpr AccessKinds kAllAccessKinds =
+    only(AccessKind::read) | only(AccessKind::write) | only(AccessKind::atomic);
+
+// Those of `possible` that cannot race, if no other kind of access is made.
+constexpr AccessKinds raceFreeAmong(AccessKinds possible) {
+  return possible == only(AccessKind::read) || possible == only(AccessKind::atomic) ? possible : 0;
+}
 
 // One allocation, one block's shared array, or one warp's 32 copies of a local array.
 struct Region {
+  // Whether the bytes [begin, end) may be accessed. A negative offset has wrapped around.
+  bool holds(AccessKind kind, std::uint64_t begin, std::uint64_t end) const {
+    const std::uint64_t limit = kind == AccessKind::read ? readable : writable;
+    return begin < limit && end <= limit;
+  }
+  bool needsNoteOf(AccessKind kind) const { return (accessed & only(kind)) == 0 || recordsTouches; }
+  bool mayRace(AccessKind kind) const { return (raceFree & only(kind)) == 0; }
+  bool isReadUnchecked() const {
+    return !needsNoteOf(AccessKind::read) && !mayRace(AccessKind::read) && definedness.complete();
+  }
+
   Address address = 0;  // in its own space
   // How many bytes a thread may read and write: none once it is freed.
   std::uint64_t readable = 0;
@@ -33,8 +51,10 @@ struct Region {
   std::byte* bytes = nullptr;
   std::uint64_t laneStride = 0;  // between the copies of a local array
   ptx::Space space = ptx::Space::global;
-  AccessKinds accessed = 0;     // by the running launch
-  bool recordsTouches = false;  // for the running launch
+  // The next three are of the running launch.
+  AccessKinds accessed = 0;
+  AccessKinds raceFree = 0;  // the race detector need not see these
+  bool recordsTouches = false;
   Definedness definedness;
   AccessHistory history;
 

@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "emulator/engine/checks/bounds.h"
-#include "emulator/engine/checks/race_detector.h"
 #include "emulator/engine/checks/undefined_flow.h"
 #include "emulator/engine/execute/grid.h"
 #include "emulator/engine/memory/address_space.h"
@@ -13,59 +12,6 @@ namespace gpulab::engine {
 namespace {
 
 using ptx::Space;
-
-// Lanes further apart than this are served separately, so that their offsets fit 32 bits.
-constexpr std::uint64_t kReach = 1 << 29;
-
-// The active lanes' addresses, relative to the first of them.
-template <class Lane>
-class Spread {
- public:
-  Spread(const Lane* addresses, LaneMask lanes)
-      : addresses_(addresses), lanes_(lanes), first_(addresses[std::countr_zero(lanes)]) {}
-
-  bool fits(const Shape& shape, unsigned size) const {
-    if (shape.lanes != lanes_ || shape.size != size) return false;
-    return anyBits([&](unsigned lane) {
-             return at(lane) ^ static_cast<Lane>(shape.offsets[lane]);
-           }) == 0;
-  }
-
-  // Null if some lane is out of reach of the first.
-  Shape* lookUp(ShapeCache& cache, unsigned size) const {
-    const auto lastOf = [&](LaneMask some) {
-      return addresses_[std::bit_width(some | (lanes_ & -lanes_)) - 1] - first_;
-    };
-    Shape& shape = cache.entryFor(
-        lastOf(lanes_) + 61 * lastOf(lanes_ & 0x7FFF) + 509 * lastOf(lanes_ & 0xF), lanes_, size);
-    if (fits(shape, size)) return &shape;
-    if (anyBits([&](unsigned lane) -> Lane { return at(lane) + kReach; }) >= 2 * kReach)
-      return nullptr;
-    LaneOffsets offsets;
-    isa::blendLanes(offsets.data(), kAllLanes,
-                    [&](unsigned lane) { return static_cast<std::int32_t>(at(lane)); });
-    shape.assign(offsets, lanes_, size);
-    return &shape;
-  }
-
- private:
-  Lane at(unsigned lane) const {
-    return (addresses_[lane] - first_) &
-           (Lane{0} - Lane{(isa::kLaneBit<Lane>[lane] & lanes_) != 0});
-  }
-
-  template <class Compute>
-  static Lane anyBits(Compute compute) {
-    Lane bits = 0;
-#pragma GCC unroll 4
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) bits |= compute(lane);
-    return bits;
-  }
-
-  const Lane* addresses_;
-  LaneMask lanes_;
-  Lane first_;
-};
 
 Resolved resolveShared(const Frame& frame, std::uint32_t address) {
   const Warp& warp = frame.warp();
@@ -84,64 +30,64 @@ Resolved resolveLocal(const Frame& innermost, Address address) {
   return {&region, static_cast<std::int64_t>(address - region.address)};
 }
 
-Resolved resolveWithHint(const Frame& frame, Space space, Address address, Region*& hint) {
-  if (space == Space::shared) return resolveShared(frame, address);
-  if (hint == nullptr || address - hint->address >= hint->readable) {
-    const bool generic = space == Space::generic;
-    if (generic && inWindow(address, kSharedWindow)) return resolveShared(frame, address);
-    if (generic && inWindow(address, kLocalWindow))
-      return resolveLocal(frame, address - kLocalWindow);
-    if (space == Space::local) return resolveLocal(frame, address);
-    hint = frame.warp().grid->device.memory.find(address);
-    if (hint == nullptr) return {};
-  }
-  return {hint, static_cast<std::int64_t>(address - hint->address)};
-}
-
+// Whether the bytes from `begin` to `end`, relative to `at`, may be accessed, and `at` is aligned.
 bool fits(const Site& site, Resolved at, std::int64_t begin, std::int64_t end) {
-  if (at.region == nullptr) return false;
-  const std::uint64_t limit =
-      site.kind == AccessKind::read ? at.region->readable : at.region->writable;
-  return at.offset + begin >= 0 && static_cast<std::uint64_t>(at.offset + end) <= limit &&
-         ((at.region->address + at.offset) & (site.size - 1)) == 0;
+  const auto offset = static_cast<std::uint64_t>(at.offset);
+  return at.region != nullptr && at.region->holds(site.kind, offset + begin, offset + end) &&
+         ((at.region->address + offset) & (site.size - 1)) == 0;
 }
 
 }  // namespace
 
 Resolved resolve(const Frame& frame, Space space, Address address) {
-  Region* hint = nullptr;
-  return resolveWithHint(frame, space, address, hint);
+  const bool generic = space == Space::generic;
+  if (space == Space::shared || (generic && inWindow(address, kSharedWindow)))
+    return resolveShared(frame, address);
+  if (space == Space::local) return resolveLocal(frame, address);
+  if (generic && inWindow(address, kLocalWindow))
+    return resolveLocal(frame, address - kLocalWindow);
+  Region* region = frame.warp().grid->device.memory.find(address);
+  if (region == nullptr) return {};
+  return {region, static_cast<std::int64_t>(address - region->address)};
 }
 
 Address Request::addressOf(unsigned lane) const {
-  const Address address =
-      Register{frame.registers, addressSlot, site.addressWidth}.read(lane) + site.offset;
+  const Address address = addresses().read(lane) + site.offset;
   return site.addressWidth == Width::word ? static_cast<std::uint32_t>(address) : address;
 }
 
 // True if all the lanes make a valid access to one region.
 inline bool Request::select(LaneMask lanes) {
-  const auto shapeOf = [&](const auto& spread) {
-    if (site.shape != nullptr && spread.fits(*site.shape, site.size)) return site.shape;
-    return site.shape = spread.lookUp(warp.grid->device.shapes, site.size);
-  };
+  ShapeCache& shapes = warp.grid->device.shapes;
   shape = site.addressWidth == Width::word
-              ? shapeOf(Spread(frame.registers.lanes<std::uint32_t>(addressSlot), lanes))
-              : shapeOf(Spread(frame.registers.lanes<std::uint64_t>(addressSlot), lanes));
-  if (shape == nullptr) return false;
-  const Resolved at =
-      resolveWithHint(frame, site.space, addressOf(std::countr_zero(lanes)), site.globalRegion);
+              ? shapes.find(frame.registers.lanes<std::uint32_t>(addressSlot), lanes, site.size)
+              : shapes.find(frame.registers.lanes<std::uint64_t>(addressSlot), lanes, site.size);
+  if (shape == nullptr || !shape->aligned) return false;
+  const Resolved at = resolve(frame, site.space, addressOf(std::countr_zero(lanes)));
   region = at.region;
   origin = at.offset;
-  return shape->aligned && fits(site, at, shape->begin, shape->end);
+  return fits(site, at, shape->begin, shape->end);
+}
+
+inline void Request::rememberRoute(const Traffic& traffic) const {
+  site.route = {.block = warp.block->identity,
+                .caller = frame.caller,
+                .lanes = shape->lanes,
+                .phase = static_cast<unsigned>(origin % Shape::kSectorBytes),
+                .shape = shape,
+                .shapeVersion = shape->version,
+                .region = region,
+                .start = addresses().read(std::countr_zero(shape->lanes)) - origin,
+                .traffic = traffic};
 }
 
 // Rejects the invalid lanes, and returns those that share a region with the first valid one.
 [[gnu::noinline]] LaneMask Request::lanesOfFirstRegion() {
+  constexpr std::uint64_t kReach = ShapeCache::kReach;
   LaneMask together = 0;
   Resolved first;
   for (const unsigned lane : EachLane(unserved)) {
-    const Resolved at = resolveWithHint(frame, site.space, addressOf(lane), site.globalRegion);
+    const Resolved at = resolve(frame, site.space, addressOf(lane));
     if (!fits(site, at, 0, site.size)) {
       reportInvalidAccess(*this, lane, at);
       rejected |= 1U << lane;
@@ -156,15 +102,15 @@ inline bool Request::select(LaneMask lanes) {
   return together;
 }
 
-GPULAB_VECTORIZED bool Request::advance() {
-  Grid& grid = *warp.grid;
+[[gnu::flatten]] bool Request::selectNextPart() {
   const bool firstPart = use == nullptr;
   if (firstPart) {
+    PreparedKernel& kernel = warp.grid->kernel;
     const Place* place = frame.ownPlace(site.place);
-    if (site.use == nullptr || site.use->place != place || site.use->kernel != &grid.kernel) {
-      site.use = &grid.kernel.useOf(site, place);
-    }
+    if (site.use == nullptr || site.use->place != place || site.use->kernel != &kernel)
+      site.use = &kernel.useOf(site, place);
     use = site.use;
+    site.route.block = 0;
     requireDefined(frame, addressSlot, unserved, Use::address, site.place);
   }
   for (LaneMask lanes = unserved; !select(lanes);) {
@@ -173,14 +119,10 @@ GPULAB_VECTORIZED bool Request::advance() {
   }
   unserved &= ~shape->lanes;
 
-  countTraffic(*this, firstPart);
-  if (region->space == Space::local) return true;
-  grid.activity += site.observes ? 0 : 1;
-  if (region->allocation != nullptr) {
-    if ((region->accessed & only(site.kind)) == 0) noteFirstAccess(*this);
-    if (region->recordsTouches) recordTouch(*this);
-  }
-  if (grid.checks && region->writable != 0) detectRaces(*this);
+  const Traffic traffic = measureTraffic(*this, firstPart);
+  traffic.book();
+  // A local array belongs to a frame, not to the block.
+  if (firstPart && region->space != Space::local) rememberRoute(traffic);
   return true;
 }
 

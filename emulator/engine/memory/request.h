@@ -18,8 +18,8 @@ struct Request {
         values(itsValues),
         unserved(lanes) {}
 
-  // Moves to the next part, checks it and counts it. False when no valid lane is left.
-  bool next() { return unserved != 0 && advance(); }
+  // Makes some unserved lanes the current part, and counts it. False when no valid lane is left.
+  bool selectNextPart();
 
   // Of a lane of this part: where its bytes are in the region.
   std::uint64_t offsetOf(unsigned lane) const {
@@ -28,6 +28,7 @@ struct Request {
   std::byte* bytesOf(unsigned lane) const { return region->bytes + offsetOf(lane); }
   // As the program computed it, in the site's space.
   Address addressOf(unsigned lane) const;
+  Register addresses() const { return {frame.registers, addressSlot, site.addressWidth}; }
   Register value(unsigned element) const {
     return {frame.registers, values[element], widthOf(site.type)};
   }
@@ -46,9 +47,9 @@ struct Request {
   std::uint64_t origin = 0;  // the first lane's offset in the region
 
  private:
-  bool advance();
   bool select(LaneMask lanes);
   LaneMask lanesOfFirstRegion();
+  void rememberRoute(const Traffic& traffic) const;
 };
 
 // An address, with the region that it is in or has overrun.

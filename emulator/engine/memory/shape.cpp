@@ -5,21 +5,24 @@
 #include <cstdlib>
 #include <utility>
 
+#include "emulator/engine/memory/bits.h"
+
 namespace gpulab::engine {
 namespace {
 
 // The lanes of `among` whose key is not that of a lower lane of `among`.
 LaneMask firstWithEachKey(const LaneOffsets& keys, LaneMask among) {
   alignas(64) std::array<std::uint32_t, kWarpSize> sameAs{};
-  for (const unsigned other : isa::EachLane(among)) {
+#pragma GCC unroll 8
+  for (unsigned other = 0; other < kWarpSize; ++other) {
     const std::int32_t key = keys[other];
-    const LaneMask bit = 1U << other;
+    const LaneMask bit = isa::kLaneBit<LaneMask>[other];
     isa::blendLanes(sameAs.data(), kAllLanes, [&](unsigned lane) {
-      return sameAs[lane] | (bit & (0U - LaneMask{keys[lane] == key}));
+      return keys[lane] == key ? sameAs[lane] | bit : sameAs[lane];
     });
   }
   return among & isa::lanesWhere([&](unsigned lane) {
-           return (sameAs[lane] & (isa::kLaneBit<LaneMask>[lane] - 1)) == 0;
+           return (sameAs[lane] & among & (isa::kLaneBit<LaneMask>[lane] - 1)) == 0;
          });
 }
 
@@ -136,6 +139,39 @@ void Shape::findRuns() {
                           .laneStep = static_cast<std::int8_t>(falling ? -laneStep : laneStep),
                           .count = static_cast<std::uint8_t>(count)};
   }
+}
+
+template <class Lane>
+Shape* ShapeCache::findOrAssign(const Lane* addresses, LaneMask active, unsigned size) {
+  const Lane first = addresses[std::countr_zero(active)];
+  const auto lastOf = [&](LaneMask some) -> std::uint32_t {
+    return addresses[std::bit_width((active & some) | (active & -active)) - 1] - first;
+  };
+  std::uint64_t hash = std::uint64_t{active} << 32 | size;
+  for (const LaneMask some : {kAllLanes, 0x7FFFU, 0xFU}) hash = mixed(hash, lastOf(some));
+  Shape& shape = shapes_[hash >> (64 - kIndexBits)];
+  if (shape.lanes == active && shape.size == size && shape.isLayoutOf(addresses)) return &shape;
+
+  const auto offsetOf = [&](unsigned lane) -> Lane { return addresses[lane] - first; };
+  if (isa::bitsInAny<Lane>(active, [&](unsigned lane) { return offsetOf(lane) + Lane{kReach}; }) >=
+      2 * kReach) {
+    return nullptr;
+  }
+  LaneOffsets offsets{};
+  isa::blendLanes(offsets.data(), active,
+                  [&](unsigned lane) { return static_cast<std::int32_t>(offsetOf(lane)); });
+  shape.assign(offsets, active, size);
+  return &shape;
+}
+
+GPULAB_VECTORIZED Shape* ShapeCache::find(const std::uint32_t* addresses, LaneMask active,
+                                          unsigned size) {
+  return findOrAssign(addresses, active, size);
+}
+
+GPULAB_VECTORIZED Shape* ShapeCache::find(const std::uint64_t* addresses, LaneMask active,
+                                          unsigned size) {
+  return findOrAssign(addresses, active, size);
 }
 
 }  // namespace gpulab::engine

@@ -3,7 +3,9 @@
 // How a warp's addresses lie relative to each other. A kernel repeats a few such shapes at many
 // bases, so all that follows from a shape is worked out once.
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -17,6 +19,7 @@ using isa::kWarpSize;
 using isa::LaneMask;
 
 inline constexpr unsigned kHalfWarp = kWarpSize / 2;
+inline constexpr unsigned kWidestAccess = 16;  // bytes a lane
 
 // Each lane's address less that of the first active lane; 0 for an inactive lane.
 struct alignas(64) LaneOffsets : std::array<std::int32_t, kWarpSize> {};
@@ -42,6 +45,15 @@ class Shape {
   };
 
   void assign(const LaneOffsets& laneOffsets, LaneMask active, unsigned bytesPerLane);
+
+  // Whether the active lanes of `addresses` lie as this shape's do.
+  template <class Lane>
+  bool isLayoutOf(const Lane* addresses) const {
+    const Lane first = addresses[std::countr_zero(lanes)];
+    return isa::bitsInAny<Lane>(lanes, [&](unsigned lane) {
+             return (addresses[lane] - first) ^ static_cast<Lane>(offsets[lane]);
+           }) == 0;
+  }
 
   // How many different addresses there are.
   unsigned distinct() { return distinct_ != 0 ? distinct_ : countDistinct(); }
@@ -94,15 +106,19 @@ class Shape {
 // Recent shapes. A later lookup may overwrite an entry, so holders check that it still fits.
 class ShapeCache {
  public:
-  // Where a shape belongs, given any function of its offsets.
-  Shape& entryFor(std::uint32_t summary, LaneMask active, unsigned size) {
-    constexpr std::uint32_t kMixer = 0x9E37'79B1;
-    return shapes_[((summary + size) * kMixer + active) * kMixer >> (32 - kIndexBits)];
-  }
+  // Lanes further apart are served separately, so that their offsets fit 32 bits.
+  static constexpr std::uint64_t kReach = 1 << 29;
+
+  // Null if some lane is further than kReach from the first.
+  Shape* find(const std::uint32_t* addresses, LaneMask active, unsigned size);
+  Shape* find(const std::uint64_t* addresses, LaneMask active, unsigned size);
   // One that no lookup returns.
   Shape& spare() { return shapes_.back(); }
 
  private:
+  template <class Lane>
+  Shape* findOrAssign(const Lane* addresses, LaneMask active, unsigned size);
+
   static constexpr unsigned kIndexBits = 8;
   std::vector<Shape> shapes_{(std::size_t{1} << kIndexBits) + 1};
 };

@@ -24,11 +24,10 @@ void passKnowledge(const Request& request, LaneMask readers, LaneMask writers) {
 }
 
 void notePoll(const Request& request) {
-  constexpr std::uint64_t kMixer = 0x9E37'79B9'7F4A'7C15;
   std::uint64_t fingerprint = request.region->address;
   const Register seen = request.value(0);
   for (const unsigned lane : EachLane(request.shape->lanes)) {
-    fingerprint = (fingerprint + request.offsetOf(lane)) * kMixer + seen.read(lane);
+    fingerprint = mixed(mixed(fingerprint, request.offsetOf(lane)), seen.read(lane));
   }
   request.warp.notePoll(request.use, fingerprint);
   // The host may yet change it, so this is no deadlock.

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "emulator/engine/program/routine.h"
+#include "emulator/engine/memory/route.h"
 #include "emulator/results/counters.h"
 
 namespace gpulab::engine {
@@ -31,10 +31,9 @@ struct Site : Detail, AccessMode {
   std::int64_t offset = 0;
   const Place* place = nullptr;
 
-  // What its last request found, which the next will most likely find too.
-  Shape* shape = nullptr;
-  Region* globalRegion = nullptr;
+  // Of its last request.
   SiteUse* use = nullptr;
+  Route route;
 };
 
 struct LineTally {

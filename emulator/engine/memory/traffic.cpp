@@ -38,28 +38,7 @@ std::string describeLayout(const Request& request) {
   return formatted("{} rows of {} threads, {} apart", runs.size(), first.count, apart);
 }
 
-}  // namespace
-
-void keepSample(const Request& request, SampleKind kind, unsigned cost, unsigned ideal) {
-  LineTally& line = *request.use->line;
-  line.worstWaste[std::to_underlying(kind)] = cost - ideal;
-  AccessSample& sample = kind == SampleKind::shared       ? line.profile.shared
-                         : kind == SampleKind::globalLoad ? line.profile.globalLoad
-                                                          : line.profile.globalStore;
-  sample.size = request.site.size;
-  sample.offsets.fill(-1);
-  for (const unsigned lane : EachLane(request.shape->lanes))
-    sample.offsets[lane] = static_cast<std::int64_t>(request.offsetOf(lane));
-  if (kind != SampleKind::shared) {
-    sample.pattern =
-        formatted("{}: {} sectors where {} would do", describeLayout(request), cost, ideal);
-    return;
-  }
-  const unsigned passes = request.shape->idealWavefronts();
-  sample.pattern = formatted("{}: {} passes over the banks where {} would do",
-                             describeLayout(request), cost + passes, passes);
-}
-
+// The launch's first access of this kind to an allocation.
 void noteFirstAccess(const Request& request) {
   Grid& grid = *request.warp.grid;
   Region& region = *request.region;
@@ -68,7 +47,8 @@ void noteFirstAccess(const Request& request) {
     grid.regions.push_back(&region);
     const AccessKinds possible =
         grid.kernel.pointerUses.of(region, grid.launch.parameters, grid.device.memory);
-    region.history.needsLog = possible != only(request.site.kind);
+    region.raceFree =
+        grid.checks && region.writable != 0 ? raceFreeAmong(possible) : kAllAccessKinds;
     const bool internal =
         &region == grid.kernel.parameterRegion || &region == grid.device.gridWorkspace;
     region.recordsTouches =
@@ -102,6 +82,33 @@ void recordTouch(const Request& request) {
     }
     for (std::uint64_t at = first; at <= last; at += run.stride) bytes.insert(at, at + site.size);
   }
+}
+
+}  // namespace
+
+void keepSample(const Request& request, SampleKind kind, unsigned cost, unsigned ideal) {
+  LineTally& line = *request.use->line;
+  line.worstWaste[std::to_underlying(kind)] = cost - ideal;
+  AccessSample& sample = kind == SampleKind::shared       ? line.profile.shared
+                         : kind == SampleKind::globalLoad ? line.profile.globalLoad
+                                                          : line.profile.globalStore;
+  sample.size = request.site.size;
+  sample.offsets.fill(-1);
+  for (const unsigned lane : EachLane(request.shape->lanes))
+    sample.offsets[lane] = static_cast<std::int64_t>(request.offsetOf(lane));
+  if (kind != SampleKind::shared) {
+    sample.pattern =
+        formatted("{}: {} sectors where {} would do", describeLayout(request), cost, ideal);
+    return;
+  }
+  const unsigned passes = request.shape->idealWavefronts();
+  sample.pattern = formatted("{}: {} passes over the banks where {} would do",
+                             describeLayout(request), cost + passes, passes);
+}
+
+void noteAllocationAccess(const Request& request) {
+  if ((request.region->accessed & only(request.site.kind)) == 0) noteFirstAccess(request);
+  if (request.region->recordsTouches) recordTouch(request);
 }
 
 }  // namespace gpulab::engine

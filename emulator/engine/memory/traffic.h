@@ -18,42 +18,36 @@ inline void sampleIfWorst(const Request& request, SampleKind kind, unsigned cost
     keepSample(request, kind, cost, ideal);
 }
 
-inline void countTraffic(const Request& request, bool firstPart) {
+// The amounts follow the order of Counter. Also keeps the request, if it is its line's most
+// wasteful.
+inline Traffic measureTraffic(const Request& request, bool firstPart) {
   using enum Counter;
   Counters& counters = request.use->line->profile.counters;
   Shape& shape = *request.shape;
   const ptx::Space space = request.region->space;
-  const AccessKind kind = request.site.kind;
   const unsigned requests = firstPart ? 1 : 0;
   const unsigned lanes = std::popcount(shape.lanes);
 
-  if (space == ptx::Space::local) {
-    counters[localBytes] += lanes * shape.size;
-  } else if (space == ptx::Space::constant) {
-    counters[constantRequests] += requests;
-  } else if (kind == AccessKind::atomic) {
-    counters[space == ptx::Space::shared ? sharedAtomics : globalAtomics] += lanes;
-    counters[atomicConflicts] += lanes - shape.distinct();
-  } else if (space == ptx::Space::shared) {
-    const unsigned conflicts = shape.bankConflicts(request.origin);
-    counters[sharedRequests] += requests;
-    counters[bankConflicts] += conflicts;
-    sampleIfWorst(request, SampleKind::shared, conflicts, 0);
-  } else {
-    const bool loads = kind == AccessKind::read;
-    const unsigned sectors = shape.sectors(request.region->address + request.origin);
-    const unsigned ideal = shape.idealSectors();
-    counters[loads ? globalLoadRequests : globalStoreRequests] += requests;
-    counters[loads ? globalLoadSectors : globalStoreSectors] += sectors;
-    counters[loads ? globalLoadIdealSectors : globalStoreIdealSectors] += ideal;
-    counters[loads ? globalLoadBytes : globalStoreBytes] += lanes * shape.size;
-    sampleIfWorst(request, loads ? SampleKind::globalLoad : SampleKind::globalStore, sectors,
-                  ideal);
+  if (space == ptx::Space::local) return {&counters[localBytes], {lanes * shape.size}};
+  if (space == ptx::Space::constant) return {&counters[constantRequests], {requests}};
+  if (request.site.kind == AccessKind::atomic) {
+    const unsigned inShared = space == ptx::Space::shared ? lanes : 0;
+    return {&counters[globalAtomics], {lanes - inShared, inShared, lanes - shape.distinct()}};
   }
+  if (space == ptx::Space::shared) {
+    const unsigned conflicts = shape.bankConflicts(request.origin);
+    sampleIfWorst(request, SampleKind::shared, conflicts, 0);
+    return {&counters[sharedRequests], {requests, conflicts}};
+  }
+  const bool loads = request.site.kind == AccessKind::read;
+  const unsigned sectors = shape.sectors(request.region->address + request.origin);
+  const unsigned ideal = shape.idealSectors();
+  sampleIfWorst(request, loads ? SampleKind::globalLoad : SampleKind::globalStore, sectors, ideal);
+  return {&counters[loads ? globalLoadRequests : globalStoreRequests],
+          {requests, sectors, ideal, lanes * shape.size}};
 }
 
-// The launch's first access of this kind to an allocation.
-void noteFirstAccess(const Request& request);
-void recordTouch(const Request& request);
+// For a request that its region `needsNoteOf`.
+void noteAllocationAccess(const Request& request);
 
 }  // namespace gpulab::engine

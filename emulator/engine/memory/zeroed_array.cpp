@@ -9,6 +9,7 @@
 namespace gpulab::engine {
 namespace {
 
+constexpr std::size_t kAlignment = 64;
 // Page faults would otherwise cost more than the kernels do, so large arrays use huge pages.
 constexpr std::size_t kHugePage = 2 << 20;
 
@@ -24,7 +25,8 @@ std::byte* checked(void* memory) {
 
 ZeroedBytes::ZeroedBytes(std::size_t size) : size_(size) {
   if (!isMapped(size)) {
-    data_ = checked(std::calloc(size + 1, 1));
+    data_ = checked(std::aligned_alloc(kAlignment, (size / kAlignment + 1) * kAlignment));
+    std::memset(data_, 0, size);
     return;
   }
   data_ = checked(mmap(nullptr, mappedSize(size), PROT_READ | PROT_WRITE,

@@ -5,7 +5,8 @@
 
 namespace gpulab::engine {
 
-// Zeroed memory that costs nothing until it is touched. Throws std::bad_alloc.
+// Zeroed memory, aligned for vectors. A large one costs nothing until it is touched. Throws
+// std::bad_alloc.
 class ZeroedBytes {
  public:
   ZeroedBytes() = default;
@@ -33,7 +34,15 @@ class ZeroedArray {
   T& operator[](std::size_t index) const { return data()[index]; }
   std::size_t size() const { return bytes_.size() / sizeof(T); }
   bool empty() const { return bytes_.size() == 0; }
-  void grow(std::size_t count) { bytes_.grow(count * sizeof(T)); }
+  // Both keep the elements that it has, but may move them.
+  void reserve(std::size_t count) {
+    if (count * sizeof(T) > bytes_.size()) bytes_.grow(count * sizeof(T));
+  }
+  T& reach(std::size_t index) {
+    if (index * sizeof(T) >= bytes_.size()) [[unlikely]]
+      reserve(2 * index + 1);
+    return data()[index];
+  }
 
  private:
   ZeroedBytes bytes_;

@@ -132,12 +132,15 @@ void decodeCopy(StatementDecoder& decoder) {
   detail->write = siteFor(decoder, {.kind = AccessKind::write}, to, Type::b32, size / 4);
   decoder.append({.handler = issue,
                   .inputs = {to.base, from.base, bytesToRead(decoder, size)},
-                  .detail = std::move(detail)});
+                  .detail = std::move(detail),
+                  .sharedAccesses = only(AccessKind::write)});
 }
 
 }  // namespace
 
-void emitWaitForAllCopies(StatementDecoder& decoder) { decoder.append({.handler = completeAll}); }
+void emitWaitForAllCopies(StatementDecoder& decoder) {
+  decoder.append({.handler = completeAll, .sharedAccesses = only(AccessKind::write)});
+}
 
 bool decodeAsyncCopy(StatementDecoder& decoder) {
   if (decoder.opcode() != "cp" || decoder.statement.has("mbarrier") || !decoder.accept("async"))
@@ -145,7 +148,9 @@ bool decodeAsyncCopy(StatementDecoder& decoder) {
   if (decoder.accept("commit_group")) {
     decoder.append({.handler = commit});
   } else if (decoder.accept("wait_group")) {
-    decoder.append({.handler = wait, .mode = immediateOf(decoder.operand(0))});
+    decoder.append({.handler = wait,
+                    .mode = immediateOf(decoder.operand(0)),
+                    .sharedAccesses = only(AccessKind::write)});
   } else if (decoder.accept("wait_all")) {
     emitWaitForAllCopies(decoder);
   } else {

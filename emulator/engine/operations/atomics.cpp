@@ -88,6 +88,10 @@ constexpr auto kForms = std::to_array<AtomicForm>({
 
 }  // namespace
 
+GPULAB_VECTORIZED bool nextAtomicPart(Request& request) {
+  return nextPart<AccessKind::atomic>(request);
+}
+
 bool decodeAtomic(StatementDecoder& decoder) {
   const bool returnsOld = decoder.opcode() == "atom";
   if (!returnsOld && decoder.opcode() != "red") return false;

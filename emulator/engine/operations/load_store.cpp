@@ -1,8 +1,9 @@
-#include <algorithm>
+#include <array>
 #include <bit>
-#include <cstring>
 
 #include "emulator/engine/checks/undefined_memory.h"
+#include "emulator/engine/memory/lane_transfer.h"
+#include "emulator/engine/memory/request_parts.h"
 #include "emulator/engine/memory/signals.h"
 #include "emulator/engine/operations/operations.h"
 
@@ -10,145 +11,79 @@ namespace gpulab::engine {
 namespace {
 
 using isa::LaneOf;
-using Form = Shape::Form;
 
-// Registered host memory may have any alignment.
-template <class Element>
-struct [[gnu::packed, gnu::may_alias]] InMemory {
-  Element value;
-};
-
-template <class Element>
-InMemory<Element>* elementAt(std::byte* bytes) {
-  return reinterpret_cast<InMemory<Element>*>(bytes);
+// The values come first among a step's operands, then the address.
+Request requestOf(const isa::Instruction& instruction, isa::Registers registers, LaneMask active) {
+  Site& site = stepOf(instruction).as<Site>();
+  return {frameOf(registers), site, instruction.allOperands[site.count], instruction.allOperands,
+          active};
 }
 
-// Where lane 0's element is, if all 32 may be moved as one vector, active or not. Else null.
-template <class Element>
-InMemory<Element>* vectorOf(const Request& request) {
-  const Region& region = *request.region;
-  const LaneMask lanes = request.shape->lanes;
-  if (request.shape->form != Form::consecutive || request.site.count != 1 || region.laneStride != 0)
-    return nullptr;
-  const std::uint64_t start = request.origin - std::countr_zero(lanes) * sizeof(Element);
-  // The host may be using the bytes between the lanes, in memory that is not the region's own.
-  const bool fits =
-      lanes == kAllLanes || (start < region.storage.size() &&
-                             start + kWarpSize * sizeof(Element) <= region.storage.size());
-  return fits ? elementAt<Element>(region.bytes + start) : nullptr;
-}
-
-template <class Element>
-void loadElement(const Request& request, unsigned element) {
-  using Lane = LaneOf<Element>;
-  const Shape& shape = *request.shape;
-  const LaneMask lanes = shape.lanes;
-  const std::uint64_t laneStride = request.region->laneStride;
-  std::byte* first = request.region->bytes + request.origin + element * sizeof(Element);
-  Lane* out = request.frame.registers.lanes<Lane>(request.values[element]);
-  const auto read = [first](std::int64_t offset) {
-    return isa::toLane(elementAt<Element>(first + offset)->value);
-  };
-  const auto readHalves = [&]<unsigned kStep> {
-    for (const unsigned half : {0U, kHalfWarp}) {
-      const std::int64_t start = shape.offsets[half];
-      const Lane head = read(start);
-#pragma GCC ivdep
-      for (unsigned lane = 0; lane < kHalfWarp; ++lane)
-        out[half + lane] = kStep == 0 ? head : read(start + lane * sizeof(Element));
-    }
-  };
-
-  if (const auto* vector = vectorOf<Element>(request)) {
-    isa::blendLanes(out, lanes,
-                    [vector](unsigned lane) { return isa::toLane(vector[lane].value); });
-  } else if (laneStride == 0 && shape.form == Form::broadcast) {
-    isa::blendLanes(out, lanes, [value = read(0)](unsigned) { return value; });
-  } else if (laneStride != 0 || lanes != kAllLanes) {
-    for (const unsigned lane : EachLane(lanes))
-      out[lane] = read(shape.offsets[lane] + static_cast<std::int64_t>(lane * laneStride));
-  } else if (shape.form == Form::broadcastHalves) {
-    readHalves.template operator()<0>();
-  } else if (shape.form == Form::consecutiveHalves && request.site.count == 1) {
-    readHalves.template operator()<1>();
-  } else {
-    isa::blendLanes(out, kAllLanes, [&](unsigned lane) { return read(shape.offsets[lane]); });
+// Calls move(transfer, lanes of the register) for each element of the current part.
+template <class Element, class Move>
+void forEachElement(const Request& request, Move move) {
+  for (unsigned element = 0; element < request.site.count; ++element) {
+    move(LaneTransfer<Element>(*request.region, *request.shape,
+                               request.origin + element * sizeof(Element)),
+         request.frame.registers.lanes<LaneOf<Element>>(request.values[element]));
   }
 }
 
 template <class Element>
-void storeElement(const Request& request, unsigned element) {
-  using Lane = LaneOf<Element>;
-  const Shape& shape = *request.shape;
-  const LaneMask lanes = shape.lanes;
-  const auto* in = request.frame.registers.lanes<Lane>(request.values[element]);
-  if (auto* vector = vectorOf<Element>(request)) {
-    const auto storeAll = [&](auto valueOf) {
-#pragma GCC ivdep
-      for (unsigned lane = 0; lane < kWarpSize; ++lane)
-        vector[lane].value = static_cast<Element>(valueOf(lane));
-    };
-    if (lanes == kAllLanes) return storeAll([&](unsigned lane) { return in[lane]; });
-    return storeAll([&](unsigned lane) {
-      const Lane chosen = Lane{0} - Lane{(isa::kLaneBit<Lane>[lane] & lanes) != 0};
-      return (in[lane] & chosen) | (vector[lane].value & ~chosen);
-    });
-  }
-  const std::uint64_t laneStride = request.region->laneStride;
-  std::byte* first = request.region->bytes + request.origin + element * sizeof(Element);
-  for (const unsigned lane : EachLane(lanes)) {
-    elementAt<Element>(first + shape.offsets[lane] + lane * laneStride)->value =
-        static_cast<Element>(in[lane]);
-  }
-}
-
-template <class Element>
-void serveLoad(Request& request) {
-  while (request.next()) {
-    for (unsigned element = 0; element < request.site.count; ++element)
-      loadElement<Element>(request, element);
+GPULAB_VECTORIZED void load(const isa::Instruction& instruction, isa::Registers registers,
+                            LaneMask active) {
+  Request request = requestOf(instruction, registers, active);
+  while (nextPart<AccessKind::read>(request)) {
+    forEachElement<Element>(request, [](auto transfer, auto* out) { transfer.load(out); });
     trackLoad(request);
     if (request.site.strength != Strength::weak) afterStrongLoad(request);
   }
-  // An invalid load gives a defined zero, so that one mistake gives one report.
-  for (unsigned element = 0; request.rejected != 0 && element < request.site.count; ++element) {
-    request.value(element).fill(request.rejected, 0);
-    request.frame.undefined.define(request.values[element], request.rejected);
-  }
+  zeroRejectedLanes(request);
 }
 
 template <class Element>
-void serveStore(Request& request) {
-  while (request.next()) {
-    for (unsigned element = 0; element < request.site.count; ++element)
-      storeElement<Element>(request, element);
+GPULAB_VECTORIZED void store(const isa::Instruction& instruction, isa::Registers registers,
+                             LaneMask active) {
+  Request request = requestOf(instruction, registers, active);
+  while (nextPart<AccessKind::write>(request)) {
+    forEachElement<Element>(request, [](auto transfer, auto* in) { transfer.store(in); });
     trackStore(request);
     if (request.site.strength != Strength::weak) afterStrongStore(request);
   }
 }
 
-// The values come first among the operands, then the address.
-template <void (*kServe)(Request&)>
-GPULAB_VECTORIZED void serveStep(const isa::Instruction& instruction, isa::Registers registers,
-                                 LaneMask active) {
-  Site& site = stepOf(instruction).as<Site>();
-  Request request(frameOf(registers), site, instruction.allOperands[site.count],
-                  instruction.allOperands, active);
-  kServe(request);
+// The commonest step of all: a weak load of one element. Unless a check has something to see, it
+// takes its site's route and makes no Request.
+template <class Element>
+GPULAB_VECTORIZED void loadOne(const isa::Instruction& instruction, isa::Registers registers,
+                               LaneMask active) {
+  const Site& site = stepOf(instruction).as<Site>();
+  const Route& route = site.route;
+  const Frame& frame = frameOf(registers);
+  const Register addresses{registers, instruction.operands[1], site.addressWidth};
+  const auto origin = route.isOpenTo(frame, active) && route.region->isReadUnchecked()
+                          ? route.originOf<AccessKind::read>(addresses)
+                          : std::nullopt;
+  if (!origin) return load<Element>(instruction, registers, active);
+  route.traffic.book();
+  ++frame.warp().grid->activity;
+  LaneTransfer<Element>(*route.region, *route.shape, *origin)
+      .load(registers.lanes<LaneOf<Element>>(instruction.operands[0]));
 }
 
-isa::Handler handlerFor(AccessKind kind, Type type) {
+template <class Element>
+isa::Handler loaderFor(const Site& site) {
+  return site.count == 1 && site.strength == Strength::weak ? loadOne<Element> : load<Element>;
+}
+
+isa::Handler handlerFor(const Site& site) {
   using namespace isa;
-  const unsigned size = ptx::sizeOf(type);
-  if (kind == AccessKind::write) {
-    return std::array{serveStep<serveStore<u8>>, serveStep<serveStore<u16>>,
-                      serveStep<serveStore<u32>>,
-                      serveStep<serveStore<u64>>}[std::countr_zero(size)];
-  }
-  if (size < 4 && ptx::isSigned(type))
-    return size == 1 ? serveStep<serveLoad<s8>> : serveStep<serveLoad<s16>>;
-  return std::array{serveStep<serveLoad<u8>>, serveStep<serveLoad<u16>>, serveStep<serveLoad<u32>>,
-                    serveStep<serveLoad<u64>>}[std::countr_zero(size)];
+  const unsigned size = ptx::sizeOf(site.type);
+  const unsigned bySize = std::countr_zero(size);
+  if (site.kind == AccessKind::write)
+    return std::array{store<u8>, store<u16>, store<u32>, store<u64>}[bySize];
+  if (size < 4 && ptx::isSigned(site.type)) return size == 1 ? load<s8> : load<s16>;
+  return std::array{loaderFor<u8>, loaderFor<u16>, loaderFor<u32>, loaderFor<u64>}[bySize](site);
 }
 
 void decodeTransfer(StatementDecoder& decoder, AccessKind kind) {
@@ -202,7 +137,6 @@ void acceptCacheHints(StatementDecoder& decoder) {
 
 Site siteFor(StatementDecoder& decoder, AccessMode mode, MemoryOperand at, Type type,
              unsigned count) {
-  constexpr unsigned kWidestAccess = 16;
   Site site;
   static_cast<AccessMode&>(site) = mode;
   site.space = at.space;
@@ -220,19 +154,23 @@ Site siteFor(StatementDecoder& decoder, AccessMode mode, MemoryOperand at, Type 
   return site;
 }
 
+AccessKinds sharedAccessOf(AccessMode mode, MemoryOperand at) {
+  return at.space == ptx::Space::shared || at.space == ptx::Space::generic ? only(mode.kind) : 0;
+}
+
 void emitTransfer(StatementDecoder& decoder, AccessMode mode, MemoryOperand at, Type type,
                   const std::vector<Value>& values) {
-  Operation operation{.detail =
-                          std::make_shared<Site>(siteFor(decoder, mode, at, type, values.size()))};
-  operation.handler = handlerFor(mode.kind, type);
+  const auto site = std::make_shared<Site>(siteFor(decoder, mode, at, type, values.size()));
+  Operation operation{
+      .handler = handlerFor(*site), .detail = site, .sharedAccesses = sharedAccessOf(mode, at)};
   (mode.kind == AccessKind::read ? operation.outputs : operation.inputs) = values;
   operation.inputs.push_back(at.base);
   decoder.append(std::move(operation));
 }
 
 void transfer(Frame& frame, Site& site, const Slot* operands, LaneMask lanes) {
-  const Step step{{.allOperands = operands}, &site};
-  if (lanes != 0) handlerFor(site.kind, site.type)(step, frame.registers, lanes);
+  const Step step{{.operands = {operands[0], operands[1]}, .allOperands = operands}, &site};
+  if (lanes != 0) handlerFor(site)(step, frame.registers, lanes);
 }
 
 bool decodeLoadOrStore(StatementDecoder& decoder) {

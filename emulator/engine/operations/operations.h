@@ -44,6 +44,7 @@ AccessMode acceptAccessMode(StatementDecoder& decoder, AccessKind kind);
 void acceptCacheHints(StatementDecoder& decoder);
 Site siteFor(StatementDecoder& decoder, AccessMode mode, MemoryOperand at, Type type,
              unsigned count);
+AccessKinds sharedAccessOf(AccessMode mode, MemoryOperand at);
 void emitTransfer(StatementDecoder& decoder, AccessMode mode, MemoryOperand at, Type type,
                   const std::vector<Value>& values);
 // Makes a load or store outside any step. `operands` are its values, then its address.

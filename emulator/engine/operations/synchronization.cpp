@@ -12,14 +12,12 @@ namespace {
 using Kind = BarrierStep::Kind;
 
 std::uint64_t identityOf(const StatementDecoder& decoder) {
-  constexpr std::uint64_t kMixer = 0x9E37'79B9'7F4A'7C15;
   const auto& positions = decoder.lowering.function.module->syntax.positions;
   std::uint32_t position = decoder.statement.position;
   std::uint64_t identity = position == ptx::kNone ? decoder.statement.ptxLine : 0;
   for (; position != ptx::kNone; position = positions[position].inlinedAt) {
     const ptx::SourcePosition& at = positions[position];
-    for (const std::uint32_t part : {at.file, at.line, at.column})
-      identity = (identity + part) * kMixer;
+    for (const std::uint32_t part : {at.file, at.line, at.column}) identity = mixed(identity, part);
   }
   return identity | 1ULL << 63;
 }
@@ -53,6 +51,7 @@ void decodeBarrier(StatementDecoder& decoder) {
     control.inputs.push_back(decoder.input(decoder.operandCount() - 1, Type::pred));
     control.outputs = {decoder.output(0, detail->kind == Kind::count ? Type::u32 : Type::pred)};
   }
+  control.meetsWholeBlock = !hasCount && detail->kind != Kind::arrive;
   control.detail = std::move(detail);
   ++decoder.cost().barriers;
   decoder.endBlock(Exit::barrier, std::move(control));

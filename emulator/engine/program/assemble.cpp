@@ -24,7 +24,9 @@ class Assembler {
     std::size_t stepCount = 0;
     for (const DraftBlock& block : draft_.blocks) stepCount += block.operations.size();
     routine_.steps.reserve(stepCount + 1);  // runs point into it
-    for (const DraftBlock& block : draft_.blocks) routine_.runs.push_back(runOf(block));
+    const std::vector<AccessKinds> ahead = sharedAccessesAhead(draft_);
+    for (std::size_t index = 0; index < draft_.blocks.size(); ++index)
+      routine_.runs.emplace_back(runOf(draft_.blocks[index])).sharedAccessesAhead = ahead[index];
     routine_.entry = stepFor(draft_.entry).info;
     routine_.frameBytes = assignment_.frameBytes;
     routine_.unassigned = assignment_.unassigned;

@@ -26,6 +26,8 @@ struct Operation {
   std::uint32_t mode = 0;
   std::optional<isa::Flow> flow;
   std::shared_ptr<Detail> detail;
+  AccessKinds sharedAccesses = 0;  // that it may make
+  bool meetsWholeBlock = false;    // a barrier that waits for every live thread
 
   std::optional<Value> guard;
   bool guardNegated = false;
@@ -58,6 +60,9 @@ struct Draft {
 // Drops unreachable blocks and sorts the rest: each after its predecessors, each loop in one piece
 // and closed by a single backward jump.
 void orderBlocks(Draft& draft);
+
+// For each block: how shared memory may be accessed from its start until the whole block meets.
+std::vector<AccessKinds> sharedAccessesAhead(const Draft& draft);
 
 struct SlotAssignment {
   std::vector<Slot> slots;  // by value; 0 if it is never used

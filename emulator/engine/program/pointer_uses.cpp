@@ -13,8 +13,6 @@ using OperandKind = ptx::Operand::Kind;
 using Roots = std::uint64_t;
 constexpr unsigned kMaxRoots = 63;
 constexpr Roots kUntraced = Roots{1} << kMaxRoots;
-constexpr AccessKinds kAllKinds =
-    only(AccessKind::read) | only(AccessKind::write) | only(AccessKind::atomic);
 
 AccessKinds globalAccessOf(const ptx::Statement& statement) {
   const std::string& opcode = statement.opcode;
@@ -25,7 +23,7 @@ AccessKinds globalAccessOf(const ptx::Statement& statement) {
   if (opcode == "ld" || opcode == "ldu" || statement.has("load")) return only(AccessKind::read);
   if ((opcode == "atom" || opcode == "red") && !statement.has("cta"))
     return only(AccessKind::atomic);
-  return opcode == "prefetch" || opcode == "prefetchu" ? 0 : kAllKinds;
+  return opcode == "prefetch" || opcode == "prefetchu" ? 0 : kAllAccessKinds;
 }
 
 // Ignores control flow: a register derives from whatever is ever assigned to it.
@@ -118,7 +116,7 @@ class Tracer {
 
 }  // namespace
 
-PointerUses PointerUses::unknown() { return {.anywhere = kAllKinds}; }
+PointerUses PointerUses::unknown() { return {.anywhere = kAllAccessKinds}; }
 
 AccessKinds PointerUses::of(const Region& region, std::span<const std::byte> parameters,
                             const GlobalMemory& memory) const {

@@ -97,6 +97,7 @@ struct Run {
   std::uint32_t next = 0;
   std::uint32_t statements = 0;
   Exit exit = Exit::jump;
+  AccessKinds sharedAccessesAhead = 0;  // from here until the whole block meets
 
   // Of the running launch.
   std::uint64_t executions = 0;

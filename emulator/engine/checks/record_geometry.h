@@ -1,6 +1,6 @@
 #pragma once
 
-// The geometry of AccessRecord: cutting a request into records, and which bytes they cover.
+// Cutting a request into records, and which bytes they cover.
 
 #include <algorithm>
 #include <array>

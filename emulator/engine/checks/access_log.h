@@ -1,0 +1,68 @@
+#pragma once
+
+// Most requests plainly cannot race: they touch bytes that no other thread has, or only read what
+// others have only read. Those are merely logged, and a few bits for each element tell when one
+// arrives that is not so plain.
+
+#include <cstdint>
+#include <span>
+
+#include "emulator/engine/checks/access_record.h"
+#include "emulator/engine/memory/shape.h"
+#include "emulator/engine/memory/zeroed_array.h"
+
+namespace gpulab::engine {
+
+struct Request;
+
+class AccessLog {
+ public:
+  struct Entry {
+    std::uint64_t origin;
+    LaneMask lanes;
+    ThreadId firstThread;
+    Clock clock;
+    std::uint32_t layout;  // for offsetsOf
+    std::uint16_t use;
+    std::uint8_t size;
+  };
+
+  // False if the request may race with a logged one, or the log is full. Clear it after that.
+  bool admit(const Request& request);
+  void clear() {
+    ++epoch_;
+    entryCount_ = layoutCount_ = 0;
+    latestShape_ = nullptr;
+  }
+
+  std::span<const Entry> entries() const { return {entries_.data(), entryCount_}; }
+  const LaneOffsets& offsetsOf(const Entry& entry) const { return layouts_[entry.layout]; }
+
+ private:
+  class Marker;
+
+  // A bit for each of 32 units. Reads bar atomics, atomics bar reads, and writes bar both.
+  struct Marks {
+    std::uint32_t epoch;  // they are empty unless this is the log's
+    std::uint32_t barsReads;
+    std::uint32_t barsAtomics;
+    std::uint32_t contested;  // more than one thread may have touched it
+  };
+
+  bool repeatsRecentEntry(const Request& request) const;
+  void append(const Request& request);
+
+  std::uint32_t epoch_ = 1;
+  unsigned unitShift_ = 0;  // a unit is as wide as the first entry's accesses
+  ZeroedArray<Marks> marks_;
+
+  std::uint32_t entryCount_ = 0;
+  std::uint32_t layoutCount_ = 0;
+  ZeroedArray<Entry> entries_;
+  ZeroedArray<LaneOffsets> layouts_;
+  // Where the last layout came from: most requests repeat it.
+  const Shape* latestShape_ = nullptr;
+  std::uint64_t latestVersion_ = 0;
+};
+
+}  // namespace gpulab::engine

@@ -1,0 +1,34 @@
+// Between two barriers of a whole block, shared memory is often only read, or only updated
+// atomically. Nothing can race there, and the race detector need not look.
+
+#include "emulator/engine/program/draft.h"
+
+namespace gpulab::engine {
+
+std::vector<AccessKinds> sharedAccessesAhead(const Draft& draft) {
+  std::vector<AccessKinds> ahead;
+  std::vector<std::vector<std::uint32_t>> reachedFrom(draft.blocks.size());
+  std::vector<std::uint32_t> pending;
+  for (std::uint32_t index = 0; index < draft.blocks.size(); ++index) {
+    const DraftBlock& block = draft.blocks[index];
+    const bool leavesFunction = block.exit == Exit::call || block.exit == Exit::leave;
+    AccessKinds& kinds = ahead.emplace_back(leavesFunction ? kAllAccessKinds : 0);
+    for (const Operation& operation : block.operations) kinds |= operation.sharedAccesses;
+    pending.push_back(index);
+    if (block.control.meetsWholeBlock && !block.control.guard) continue;
+    for (const std::uint32_t to : block.successors()) reachedFrom[to].push_back(index);
+  }
+
+  while (!pending.empty()) {
+    const std::uint32_t to = pending.back();
+    pending.pop_back();
+    for (const std::uint32_t from : reachedFrom[to]) {
+      if ((ahead[to] & ~ahead[from]) == 0) continue;
+      ahead[from] |= ahead[to];
+      pending.push_back(from);
+    }
+  }
+  return ahead;
+}
+
+}  // namespace gpulab::engine
