@@ -1,8 +1,10 @@
 #include "autograder/handouts/handout.h"
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
+#include "autograder/handouts/measures.h"
 #include "autograder/report/report.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -30,9 +32,11 @@ std::string toleranceSentence(const Argument& output) {
   add(output.tolerance.absolute, "");
   if (terms.empty()) return "";
   const std::string bound = joined(terms, ", plus ");
-  return formatted("A value in `{}` may be off by {}{}. A case may set its own bound.\n\n",
-                   output.name, bound,
-                   bound.contains("eps") ? ", where `eps` is its type's epsilon" : "");
+  return formatted(
+      "To allow for rounding, a value in `{}` may be off by {}.{} Some cases set a bound of their "
+      "own.\n\n",
+      output.name, bound,
+      bound.contains("eps") ? " `eps` is the gap between 1 and the next number of its type." : "");
 }
 
 std::string contractSection(const Lab& lab) {
@@ -67,17 +71,34 @@ std::string pointsTable(const Lab& lab) {
   return text + "\n";
 }
 
+// Explains the counters that the budgets name.
+std::string measureList(const Lab& lab) {
+  std::set<std::string> names;
+  for (const Budget& budget : lab.budgets) {
+    for (const Expression* each : {&budget.measure, &budget.limit, &budget.zero}) {
+      names.insert(each->names().begin(), each->names().end());
+    }
+  }
+  std::string text;
+  for (const std::string& name : names) {
+    const std::string_view meaning = meaningOf(name);
+    if (!meaning.empty()) text += formatted("- `{}` counts {}.\n", name, meaning);
+  }
+  return text + "\n";
+}
+
 std::string budgetTable(const Lab& lab) {
   if (lab.budgets.empty()) return "";
   std::string text =
-      "Budgets are paid once every case passes. Their points fall gradually between two limits.\n\n"
+      "A budget pays once every case passes. It measures your code in the cases that it names, and "
+      "its points fall gradually between two limits. `make test ALL=1` shows your values.\n\n"
       "| Budget | Measure | All points up to | None from |\n|---|---|---|---|\n";
   for (const Budget& budget : lab.budgets) {
     text += formatted("| `{}` | `{}` in {} | `{}` | `{}` |\n", budget.name,
                       tableCell(budget.measure.text()), codeList(budget.cases),
                       tableCell(budget.limit.text()), tableCell(budget.zero.text()));
   }
-  return text + "\n";
+  return text + "\n" + measureList(lab);
 }
 
 std::string costOf(const Rule& rule) {

@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "autograder/lab/reading.h"
+#include "autograder/lab/sizes.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -80,7 +81,7 @@ void readBuffer(const TomlValue& table, Argument& buffer) {
 }  // namespace
 
 Expression readExpression(const TomlValue& value) {
-  return {value.isNumber() ? formatted("{}", value.number()) : value.text(), value.place};
+  return {value.isNumber() ? numberText(value.number()) : value.text(), value.place};
 }
 
 std::optional<Expression> readExpressionAt(const TomlValue& table, std::string_view key) {

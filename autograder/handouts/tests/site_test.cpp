@@ -3,7 +3,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "autograder/handouts/measures.h"
 #include "autograder/lab/faults.h"
+#include "autograder/lab/sizes.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -33,6 +35,7 @@ name = "loads"
 points = 17
 measure = "global_load_bytes"
 limit = "4 * n"
+zero = 100000
 cases = ["length-5000"]
 idea = """Load |in|
 once."""
@@ -70,10 +73,18 @@ TEST_CASE_METHOD(Fixture, "the contract and the points come from lab.toml") {
        {"void twice(const float* in, float* out, int n);", "Double every element.",
         "<code>3 * eps</code> times its size", ">62.5</td>", "2 public cases", ">17</td>",
         "<td>Load |in| once.</td>", "<code>4 * n</code>", "7 points", "79.5 points",
-        "Use <code>+</code>."}) {
+        "Use <code>+</code>.", "<code>100000</code>",
+        "<code>global_load_bytes</code> counts the"}) {
     CHECK_THAT(page, ContainsSubstring(expected));
   }
   CHECK_THAT(page, !ContainsSubstring("secret-case"));
+}
+
+TEST_CASE("whatever a budget can measure has an explanation") {
+  for (const auto& measure : measureNames()) {
+    INFO(measure.first);
+    CHECK_FALSE(meaningOf(measure.first).empty());
+  }
 }
 
 TEST_CASE_METHOD(Fixture, "the site holds its pages and figures, and no solution") {
