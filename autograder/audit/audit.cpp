@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "autograder/audit/claims.h"
+#include "autograder/audit/example_tests.h"
 #include "autograder/audit/guesses.h"
 #include "autograder/audit/texts.h"
 #include "autograder/bench/speed.h"
@@ -32,38 +33,32 @@ std::string contentsOf(const fs::path& folder) {
   return all;
 }
 
-// One lab's proofs, which any threads may run. The first is of its data, and the rest of its
-// claims.
+// Something to prove of a lab.
+struct Proof {
+  std::string subject;  // changes with all that this proof rests on, beyond the lab and its data
+  std::function<std::optional<std::string>()> findError;
+};
+
+// One lab's proofs, which any threads may run.
 class LabProofs {
  public:
-  LabProofs(const Course& course, const std::string& name, const GradeOptions& options) {
+  LabProofs(const Course& course, const std::string& name, const AuditOptions& options) {
     audit_.folderName = name;
     try {
-      const Lab lab = loadLab(course, name);
-      audit_.folderName = lab.folderName;
-      if (bench::hasPlan(lab)) bench::loadPlan(lab);
-      if (lab.speed) bench::speedPlan(lab);
-      audit_.errors = skeletonErrors(lab);
-      const std::vector<Mutant> mutants = usableMutants(lab);
-      claims_ = claimsOf(lab, mutants);
-      audit_.warnings = omissionsOf(lab, mutants.size());
-      audit_.scope = scopeOf(lab, claims_);
-      grader_.emplace(lab, options);
-      key_ = fingerprint({grader_->fingerprint(), contentsOf(lab.datasetFolder()),
-                          contentsOf(course.includeFolder())});
+      plan(loadLab(course, name), options);
     } catch (const CourseFault& fault) {
       giveUp(fault);
-      claims_.clear();
+      proofs_.resize(1);  // It is never tried, but its end reports the lab.
     }
     unfinished_ = size();
   }
 
-  std::size_t size() const { return 1 + claims_.size(); }
+  std::size_t size() const { return proofs_.size(); }
 
   // Returns the audit if this proof was the last to end.
   std::optional<LabAudit> run(std::size_t index) {
     try {
-      if (!hasGivenUp_) prove(index == 0 ? nullptr : &claims_[index - 1]);
+      if (!hasGivenUp_) prove(proofs_[index]);
     } catch (const CourseFault& fault) {
       giveUp(fault);
     }
@@ -75,6 +70,32 @@ class LabProofs {
   }
 
  private:
+  void plan(const Lab& lab, const AuditOptions& options) {
+    audit_.folderName = lab.folderName;
+    // Reading these is what checks them.
+    if (bench::hasPlan(lab)) bench::loadPlan(lab);
+    if (lab.speed) bench::speedPlan(lab);
+
+    audit_.errors = skeletonErrors(lab);
+    const std::vector<Mutant> mutants = usableMutants(lab);
+    const std::vector<Claim> claims = claimsOf(lab, mutants);
+    audit_.warnings = omissionsOf(lab, mutants.size());
+    audit_.scope = scopeOf(lab, claims);
+    grader_.emplace(lab, options.grading);
+    key_ = fingerprint({grader_->fingerprint(), contentsOf(lab.datasetFolder()),
+                        contentsOf(lab.course.includeFolder())});
+
+    proofs_.push_back({"guesses", [this] { return winningGuess(*grader_); }});
+    for (const Claim& claim : claims) {
+      proofs_.push_back({fingerprint({claim.verdict, claim.source}),
+                         [this, claim] { return refute(claim, *grader_); }});
+    }
+    if (options.skipExampleTests || !fs::exists(exampleTestsFile(lab))) return;
+    proofs_.push_back(
+        {fingerprint({readCourseText(exampleTestsFile(lab)), readCourseText(lab.solutionFile())}),
+         [lab] { return exampleTestsError(lab); }});
+  }
+
   // Mutants go stale whenever the solution is rewritten, which must not hold up the other proofs.
   std::vector<Mutant> usableMutants(const Lab& lab) {
     try {
@@ -85,16 +106,14 @@ class LabProofs {
     return {};
   }
 
-  void prove(const Claim* claim) {
-    const std::string key = claim ? fingerprint({key_, claim->verdict, claim->source}) : key_;
-    const fs::path stamp = cacheFolder() / "audit" / key;
+  void prove(const Proof& proof) {
+    const fs::path stamp = cacheFolder() / "audit" / fingerprint({key_, proof.subject});
     if (fs::exists(stamp)) return;
-    const std::optional<std::string> error =
-        claim ? refute(*claim, *grader_) : winningGuess(*grader_);
+    const std::optional<std::string> error = proof.findError();
     if (!error) writeFile(stamp, "");
     const std::scoped_lock lock(mutex_);
     if (error) audit_.errors.push_back(*error);
-    if (claim) ++audit_.builds;
+    audit_.unchanged = false;
   }
 
   // Every other proof would meet the same fault.
@@ -104,8 +123,8 @@ class LabProofs {
   }
 
   std::optional<Grader> grader_;
-  std::vector<Claim> claims_;
-  std::string key_;  // changes with all that a proof rests on, but for its claim
+  std::vector<Proof> proofs_;
+  std::string key_;  // changes with the lab, its data and gpulab
   std::atomic<bool> hasGivenUp_ = false;
   std::mutex mutex_;
   std::size_t unfinished_ = 0;
@@ -114,13 +133,13 @@ class LabProofs {
 
 }  // namespace
 
-void auditLabs(const Course& course, const std::vector<std::string>& names, GradeOptions options,
+void auditLabs(const Course& course, const std::vector<std::string>& names, AuditOptions options,
                const std::function<void(const LabAudit&)>& report) {
-  const unsigned threads = std::exchange(options.jobs, 1);
-  options.hidden = true;
-  options.gradeUntouched = true;
-  options.withSpeed = false;
-  options.device = DeviceChoice::emulator;
+  const unsigned threads = std::exchange(options.grading.jobs, 1);
+  options.grading.hidden = true;
+  options.grading.gradeUntouched = true;
+  options.grading.withSpeed = false;
+  options.grading.device = DeviceChoice::emulator;
 
   std::list<LabProofs> labs;
   std::vector<std::pair<LabProofs*, std::size_t>> proofs;

@@ -15,12 +15,17 @@ struct LabAudit {
   std::vector<std::string> errors;    // each is "FILE:LINE: error: MESSAGE"
   std::vector<std::string> warnings;  // what a finished lab has and this one lacks
   std::string scope;                  // "2 solutions, 7 mutants, 14 cases"
-  unsigned builds = 0;                // 0 if every proof was remembered
+  bool unchanged = true;              // every proof was remembered
 };
 
-// Runs `options.jobs` proofs at a time, and reports each lab as it ends, one report at a time.
+struct AuditOptions {
+  GradeOptions grading;
+  bool skipExampleTests = false;
+};
+
+// Runs `grading.jobs` proofs at a time, and reports each lab as it ends, one report at a time.
 // Throws MachineFault, and std::invalid_argument for a name that is no lab's.
-void auditLabs(const Course& course, const std::vector<std::string>& names, GradeOptions options,
+void auditLabs(const Course& course, const std::vector<std::string>& names, AuditOptions options,
                const std::function<void(const LabAudit&)>& report);
 
 }  // namespace gpulab

@@ -4,5 +4,5 @@ audit: all
 	@$(GPULAB) audit $(LAB_ARGUMENT)
 check-labs: all
 	@echo "  test labs"
-	@$(GPULAB) audit --strict
+	@$(GPULAB) audit --strict --skip-example-tests
 CHECKS += $(if $(wildcard solutions),check-labs)

@@ -14,12 +14,20 @@ namespace {
 
 using Subject = Claim::Subject;
 
+// A rule is about the method, so only right answers can show that the rule is what costs points.
+bool needsRightAnswers(const Claim& claim) { return claim.verdict.starts_with("rule:"); }
+
+bool hasRightAnswer(const CaseResult& result) {
+  return result.passed() || result.outcome == CaseResult::Outcome::brokenRule;
+}
+
 bool holds(const Claim& claim, const LabResult& result) {
   const std::set<std::string> verdicts = verdictsOf(result);
   if (!verdicts.contains(claim.verdict)) return false;
   if (claim.subject == Subject::skeleton) return result.score == 0;
   // The budgets are for what the lab teaches, which a faster method may do without.
   if (claim.subject == Subject::tuned) return result.brokenRules.empty();
+  if (needsRightAnswers(claim) && !std::ranges::all_of(result.cases, hasRightAnswer)) return false;
   // A warning alone costs nothing, and so would not tell a student of the mistake.
   return claim.subject == Subject::solution || !verdicts.contains("full-marks");
 }
@@ -28,7 +36,8 @@ std::string demandOf(const Claim& claim) {
   if (claim.subject == Subject::solution) return "must get full marks";
   if (claim.subject == Subject::tuned) return "must pass every case, check and rule";
   if (claim.subject == Subject::skeleton) return "must build, and score 0";
-  return formatted("must lose points, with the verdict `{}`", claim.verdict);
+  return formatted("must {}lose points, with the verdict `{}`",
+                   needsRightAnswers(claim) ? "give right answers and " : "", claim.verdict);
 }
 
 // The first thing that cost points.
@@ -72,7 +81,9 @@ std::vector<Claim> claimsOf(const Lab& lab, const std::vector<Mutant>& mutants) 
 }
 
 std::string scopeOf(const Lab& lab, const std::vector<Claim>& claims) {
-  const auto isSolution = [](const Claim& claim) { return claim.subject <= Subject::tuned; };
+  const auto isSolution = [](const Claim& claim) {
+    return claim.subject == Subject::solution || claim.subject == Subject::tuned;
+  };
   return formatted("{}, {}, {}", counted(std::ranges::count_if(claims, isSolution), "solution"),
                    counted(std::ranges::count(claims, Subject::mutant, &Claim::subject), "mutant"),
                    counted(std::ranges::count(lab.cases, false, &Case::gpuOnly), "case"));

@@ -14,7 +14,9 @@ class AuditCommand final : public Subcommand {
   void declare(Arguments& arguments) override {
     arguments.option("LAB", labNames_, "The labs; with none, all");
     arguments.flag("--strict", strict_, "Fail on a warning too");
-    arguments.option("-j,--jobs", options_.jobs, "How many files to grade at once");
+    arguments.flag("--skip-example-tests", options_.skipExampleTests,
+                   "Do not run each lab's tests.cu, which is slow to build");
+    arguments.option("-j,--jobs", options_.grading.jobs, "How many files to grade at once");
   }
 
   int run() override {
@@ -24,7 +26,7 @@ class AuditCommand final : public Subcommand {
           "an audit needs the staff's copy of the course, with its solutions");
     }
     if (labNames_.empty()) labNames_ = course.labFolders;
-    options_.progress = {};
+    options_.grading.progress = {};
     auditLabs(course, labNames_, options_, [this](const LabAudit& audit) { report(audit); });
     show(formatted("{} of {} passed the audit.\n", passed_, counted(labNames_.size(), "lab")));
     return passed_ == labNames_.size() ? 0 : kExitFailed;
@@ -35,7 +37,7 @@ class AuditCommand final : public Subcommand {
     const bool passed = audit.errors.empty() && (!strict_ || audit.warnings.empty());
     passed_ += passed ? 1 : 0;
     const std::string row = formatted("{:20} {}{}", audit.folderName, audit.scope,
-                                      passed && audit.builds == 0 ? " (unchanged)" : "");
+                                      passed && audit.unchanged ? " (unchanged)" : "");
     show(formatted("{} {}\n", passed ? style_.good("ok  ") : style_.bad("FAIL"),
                    printable(trimmed(row))));
     for (const std::string& error : audit.errors) show(printable(error) + '\n');
@@ -44,7 +46,7 @@ class AuditCommand final : public Subcommand {
 
   std::vector<std::string> labNames_;
   bool strict_ = false;
-  GradeOptions options_ = interactiveOptions();
+  AuditOptions options_{.grading = interactiveOptions()};
   Style style_ = styleFor(stdout);
   std::size_t passed_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "autograder/audit/example_tests.h"
 #include "autograder/judge/device_work.h"
 #include "autograder/lab/skeleton.h"
 #include "support/files.h"
@@ -100,10 +101,9 @@ std::vector<std::string> omissionsOf(const Lab& lab, std::size_t mutants) {
     if (!isThere) warnings.push_back(formatted("{}: warning: {}", displayPath(file), message));
   };
   const fs::path settings = lab.folder() / "lab.toml";
-  const bool isCuda = lab.language == Lab::Language::cuda;
   const fs::path alternative =
-      lab.solutionFolder() / (isCuda ? "alternative.cu" : "alternative.cl");
-  const fs::path tests = lab.folder() / (isCuda ? "tests.cu" : "tests.cpp");
+      (lab.solutionFolder() / "alternative").replace_extension(lab.solutionFile().extension());
+  const fs::path tests = exampleTestsFile(lab);
   const auto isLargeAndPublic = [&](const Case& each) {
     return !each.hidden && !each.gpuOnly && isLarge(lab, each);
   };

@@ -59,6 +59,16 @@ idea = "Launch one."
              ContainsSubstring("tuned.cu: error: this solution must pass every case, check"));
 }
 
+TEST_CASE("a mutant that breaks a rule must still give right answers") {
+  const SampleCourse course(kCases);
+  regenerateDatasets(course.lab());
+  Grader grader(course.lab(), {});
+  const Claim claim{.subject = Claim::Subject::mutant,
+                    .verdict = "rule:no-leak",
+                    .source = scaleSource("out[i] = in[i];", "void* lost; cudaMalloc(&lost, 4);")};
+  CHECK_THAT(refute(claim, grader).value_or(""), ContainsSubstring("must give right answers"));
+}
+
 TEST_CASE("a new lab passes its audit, and then only what changes is graded again") {
   const SampleCourse course(kCases);
   addTemplate(course);
@@ -75,12 +85,14 @@ TEST_CASE("a new lab passes its audit, and then only what changes is graded agai
 
   course.edit("solutions/02-random/mutants.toml", "a * (x[i] + y[i])", "y[i] + x[i] * a");
   course.edit("solutions/02-random/alternative.cu", "<<<32, 128>>>", "<<<1, 128>>>");
+  course.edit("labs/02-random/tests.cu", "24, 36", "24, 37");
   const Outcome second = gpulab({"audit", "random"});
   CHECK(second.code == 1);
   CHECK_THAT(second.output,
              ContainsSubstring("mutants.toml:21: error: mutant scales-the-sum must lose"));
   CHECK_THAT(second.output,
              ContainsSubstring("alternative.cu: error: this solution must get full marks"));
+  CHECK_THAT(second.output, ContainsSubstring("tests.cu: error: the solution must pass these"));
 
   fs::resize_file(course.path("data/sets/random/whole-33/x.npy"), 200);
   CHECK_THAT(gpulab({"audit", "random"}).output,
