@@ -27,7 +27,7 @@ Plan peaksPlan(const Course& course) {
                   .entries = {entry},
                   .cases = {{.numbers = {{"n", 1 << 28}, {"multiplyAdds", 0}}},
                             {.numbers = {{"n", 1 << 22}, {"multiplyAdds", 1 << 14}}}}},
-          .inputs = {{"in", {Expression("0", {}), Expression("1", {})}}},
+          .inputs = {{"in", RandomFill{Expression("0", {}), Expression("1", {})}}},
           .shrinking = {"n"}};
 }
 

@@ -26,10 +26,24 @@ void readSizes(const TomlValue& file, Lab& lab) {
   }
 }
 
+FixedFill readFixedFill(const TomlValue& table, const Lab& lab) {
+  table.allowOnly({"at", "period"});
+  const FixedFill fill{readExpression(table.at("at")), readExpressionAt(table, "period")};
+  for (const Case& size : lab.cases) {
+    Variables numbers = size.numbers;
+    numbers["i"] = 0;
+    fill.at.evaluate(numbers);  // Names a misspelt parameter now, and not on the GPU.
+    if (fill.period && !(fill.period->evaluate(size.numbers) >= 1))
+      table.fail("a period is at least 1");
+  }
+  return fill;
+}
+
 Fill readFill(const TomlValue& table, const Argument& input, const Lab& lab) {
+  if (table.find("at") != nullptr) return readFixedFill(table, lab);
   table.allowOnly({"from", "to", "repeats"});
-  const Fill fill{readExpression(table.at("from")), readExpression(table.at("to")),
-                  table.booleanAt("repeats", true)};
+  const RandomFill fill{readExpression(table.at("from")), readExpression(table.at("to")),
+                        table.booleanAt("repeats", true)};
   for (const Case& size : lab.cases) {
     const double from = fill.from.evaluate(size.numbers);
     const double to = fill.to.evaluate(size.numbers);
@@ -42,8 +56,6 @@ Fill readFill(const TomlValue& table, const Argument& input, const Lab& lab) {
 void readInputs(const TomlValue& table, Plan& plan) {
   std::vector<std::string> names;
   for (const Argument& argument : plan.lab.entryOf(plan.lab.cases[0]).arguments) {
-    if (argument.memory == Argument::Memory::pinned)
-      table.fail("a benchmark cannot have pinned buffers");
     if (!argument.isInput()) continue;
     names.push_back(argument.name);
     plan.inputs[argument.name] = readFill(table.at(argument.name), argument, plan.lab);

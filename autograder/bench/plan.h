@@ -6,18 +6,27 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "autograder/lab/lab.h"
 
 namespace gpulab::bench {
 
-// Values spread evenly from one bound to the other.
-struct Fill {
+// Random values, spread evenly from one bound to the other.
+struct RandomFill {
   Expression from;
   Expression to;
   bool repeats = true;  // a long array may repeat itself
 };
+
+// For an input with a structure, which every run must keep.
+struct FixedFill {
+  Expression at;                     // of the index, `i`
+  std::optional<Expression> period;  // after which the elements repeat
+};
+
+using Fill = std::variant<RandomFill, FixedFill>;
 
 struct Peer {
   std::string name;

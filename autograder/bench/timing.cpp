@@ -38,7 +38,7 @@ void passArray(CallSheet& sheet, const Workload& workload, const Argument& buffe
   const std::uint64_t sampleBytes = windowBytes * windows.starts.size();
   const sheet::Array array{.memory = static_cast<sheet::Memory>(buffer.memory),
                            .bytes = bytesOf(buffer, workload.size()),
-                           .elementBytes = buffer.element.size,
+                           .shiftBytes = workload.isFixed(buffer) ? 0U : buffer.element.size,
                            .windowBytes = windowBytes,
                            .pattern = buffer.isInput()
                                           ? add(sheet, workload.patternOf(buffer))

@@ -54,7 +54,9 @@ Row emptyRow(const Plan& plan, const Case& size, const Peaks& peaks) {
   Row row{.size = size.name,
           .inContract = !plan.contract || plan.contract->evaluate(size.numbers) != 0,
           .work = workOf(plan.lab, size)};
-  if (!isWarm(size)) row.limitMilliseconds = peaks.limitMilliseconds(row.work);
+  // With every buffer on the host, the limit is that of the bus, which is not measured.
+  if (!isWarm(size) && row.work.bytes > 0)
+    row.limitMilliseconds = peaks.limitMilliseconds(row.work);
   return row;
 }
 

@@ -17,7 +17,7 @@ constexpr std::uint64_t kPeriod = 1'048'573;
 constexpr std::uint64_t kWindows = 256;
 constexpr std::uint64_t kWindowLength = 1024;
 
-std::string randomPattern(const Argument& input, const Fill& fill, const Case& size,
+std::string randomPattern(const Argument& input, const RandomFill& fill, const Case& size,
                           std::mt19937_64& random) {
   // Each run starts one element further on.
   const std::uint64_t wanted = countOf(shapeOf(input, size)) + 4 * sheet::kMostRuns;
@@ -33,6 +33,22 @@ std::string randomPattern(const Argument& input, const Fill& fill, const Case& s
       std::memcpy(&bytes[i * sizeof value], &value, sizeof value);
     }
   });
+  return bytes;
+}
+
+std::string fixedPattern(const Argument& input, const FixedFill& fill, const Case& size) {
+  auto count = static_cast<double>(countOf(shapeOf(input, size)));
+  if (fill.period) count = std::min(count, fill.period->evaluate(size.numbers));
+  std::string bytes;
+  Variables numbers = size.numbers;
+  double& index = numbers["i"];
+  for (index = 0; index < count; ++index) {
+    const double value = fill.at.evaluate(numbers);
+    if (!input.element.holds(value)) {
+      throw CourseFault(fill.at.place(), formatted("{} does not fit `{}`", value, input.type));
+    }
+    appendValue(bytes, input.element, value);
+  }
   return bytes;
 }
 
@@ -69,8 +85,14 @@ Workload::Workload(const Plan& plan, const Case& size, std::uint64_t seed)
     : lab_(plan.lab), size_(size), seed_(seed) {
   std::mt19937_64 random(seed);
   for (const Argument& input : entry().arguments) {
-    if (input.isInput())
-      patterns_[input.name] = randomPattern(input, plan.inputs.at(input.name), size, random);
+    if (!input.isInput()) continue;
+    const Fill& fill = plan.inputs.at(input.name);
+    if (const auto* fixed = std::get_if<FixedFill>(&fill)) {
+      patterns_[input.name] = fixedPattern(input, *fixed, size);
+      fixed_.insert(input.name);
+    } else {
+      patterns_[input.name] = randomPattern(input, std::get<RandomFill>(fill), size, random);
+    }
   }
 }
 

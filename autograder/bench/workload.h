@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,7 @@ class Workload {
   std::uint64_t seed() const { return seed_; }
   std::string_view patternOf(const Argument& buffer) const;  // empty unless it is an input
   Windows windowsOf(const Argument& buffer) const;           // none unless it is an output
+  bool isFixed(const Argument& buffer) const { return fixed_.contains(buffer.name); }
 
   // Throws CourseFault or MachineFault.
   Expected fromReference() const;
@@ -51,6 +53,7 @@ class Workload {
   const Case& size_;
   std::uint64_t seed_;
   std::map<std::string, std::string> patterns_;
+  std::set<std::string> fixed_;
 };
 
 }  // namespace gpulab::bench

@@ -58,6 +58,10 @@ struct Cuda {
     return place({.memory = Memory::device, .size = bytes}, nullptr).base;
   }
   void free(void* memory) { check(cudaFree(memory)); }
+  void pin(std::span<char> memory) {
+    check(cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault));
+  }
+  void unpin(void* memory) { check(cudaHostUnregister(memory)); }
   void clear(void* memory, std::uint64_t bytes) { check(cudaMemset(memory, 0, bytes)); }
 
   void write(void* to, std::span<const char> from) {

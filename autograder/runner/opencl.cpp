@@ -42,6 +42,9 @@ struct Device {
     return memory;
   }
   void free(void* memory) const { CL_CHECK(clReleaseMemObject(static_cast<cl_mem>(memory))); }
+  // OpenCL has no call that pins.
+  void pin(std::span<char>) const {}
+  void unpin(void*) const {}
 
   void clear(void* memory, std::uint64_t bytes) const {
     const cl_uint zero = 0;

@@ -12,7 +12,7 @@ namespace gpulab::sheet {
 struct Array {
   Memory memory = Memory::device;
   std::uint64_t bytes = 0;
-  std::uint64_t elementBytes = 0;
+  std::uint64_t shiftBytes = 0;  // by which the pattern moves from one run to the next
   std::uint64_t windowBytes = 0;
   // Buffers of the sheet.
   std::uint64_t pattern = 0;  // repeated to fill the array
@@ -28,7 +28,7 @@ struct Trial {
 };
 
 // Beyond what a Runner needs, the Platform has allocate, free, clear, write, read and copy for the
-// device's memory, and time(work), in milliseconds.
+// device's memory, pin and unpin for the host's, and time(work), in milliseconds.
 template <class Platform>
 class Timer {
  public:
@@ -48,6 +48,7 @@ class Timer {
   ~Timer() {
     if (flushed_ != nullptr) platform_.free(flushed_);
     for (const PlacedArray& each : arrays_) {
+      if (each.array.memory == Memory::pinned) platform_.unpin(each.data);
       if (each.pattern == nullptr) continue;
       platform_.free(each.pattern);
       platform_.free(each.data);
@@ -89,6 +90,7 @@ class Timer {
     if (array.memory != Memory::device) {
       placed.onHost.resize(array.bytes);
       placed.data = placed.onHost.data();
+      if (array.memory == Memory::pinned) platform_.pin(placed.onHost);
       return placed;
     }
     const std::span<char> pattern = contents<char>(array.pattern);
@@ -102,9 +104,12 @@ class Timer {
   void fill(PlacedArray& placed, std::uint64_t turn) {
     const Array& array = placed.array;
     const std::span<char> pattern = contents<char>(array.pattern);
-    const std::uint64_t start = turn * array.elementBytes % pattern.size();
-    for (std::size_t i = 0; i < placed.onHost.size(); ++i)
-      placed.onHost[i] = pattern[(start + i) % pattern.size()];
+    const std::uint64_t start = turn * array.shiftBytes % pattern.size();
+    for (std::size_t at = 0, from = start; at < placed.onHost.size(); from = 0) {
+      const std::size_t bytes = std::min(pattern.size() - from, placed.onHost.size() - at);
+      std::memcpy(&placed.onHost[at], &pattern[from], bytes);
+      at += bytes;
+    }
     if (placed.pattern == nullptr) return;
 
     std::uint64_t filled = 0;

@@ -96,6 +96,21 @@ TEST_CASE("bench: a mistake in bench.toml is named with its line") {
   CHECK_THROWS_WITH(loadPlan(course.lab()), ContainsSubstring("`in`"));
 }
 
+TEST_CASE("bench: an input can be a formula of its index") {
+  const BenchCourse course("5");
+  course.edit(kPlanFile, "from = 1, to = 2", "at = \"n + 2 * i\", period = 3");
+  const Plan plan = loadPlan(course.lab());
+  const Workload workload(plan, plan.lab.cases[0], 1);
+  const Argument& input = workload.entry().arguments[0];
+  const Values pattern{{}, workload.patternOf(input)};
+  REQUIRE(pattern.size() == 3);
+  CHECK(pattern[2] == 9);
+  CHECK(workload.isFixed(input));
+
+  course.edit(kPlanFile, "2 * i", "2 * j");
+  CHECK_THROWS_WITH(loadPlan(course.lab()), ContainsSubstring("`j` has no value"));
+}
+
 TEST_CASE("bench: every lab's plan loads, and fits a small card") {
   const Course course = loadCourse(".");
   for (const std::string& name : course.labNames()) {
