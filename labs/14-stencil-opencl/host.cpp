@@ -12,31 +12,38 @@ void setArguments(cl_kernel kernel, const Arguments&... arguments) {
   (setArgument(kernel, index++, arguments), ...);
 }
 
-size_t roundedUp(size_t cells, size_t group) { return (cells + group - 1) / group * group; }
-
-void stencil(const OpenCl& cl, cl_mem in, cl_mem out, cl_mem scratch, int nx, int ny, int nz,
-             int steps, float c0, float c1) {
-  cl_int createJacobiStep = CL_SUCCESS;
-  cl_kernel kernel = clCreateKernel(cl.program, "jacobiStep", &createJacobiStep);
-  CL_CHECK(createJacobiStep);
-
-  // All zeros, unless the kernel has a reqd_work_group_size.
-  size_t required[3];
+// Launches at least that many work-items along x, y and z: whole work-groups, rounded up.
+void launch(const OpenCl& cl, cl_kernel kernel, size_t x, size_t y, size_t z) {
+  size_t required[3];  // All zeros, unless the kernel has a reqd_work_group_size.
   CL_CHECK(clGetKernelWorkGroupInfo(kernel, cl.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                     sizeof required, required, nullptr));
   const size_t usual[3] = {32, 4, 2};
   const size_t* group = required[0] != 0 ? required : usual;
+
   // Unlike CUDA's grid, the range counts work-items, not groups.
-  const size_t range[3] = {roundedUp(nx, group[0]), roundedUp(ny, group[1]),
-                           roundedUp(nz, group[2])};
+  size_t range[3] = {x, y, z};
+  for (int i = 0; i < 3; ++i) range[i] = (range[i] + group[i] - 1) / group[i] * group[i];
+  CL_CHECK(clEnqueueNDRangeKernel(cl.queue, kernel, 3, nullptr, range, group, 0, nullptr, nullptr));
+}
+
+void stencil(const OpenCl& cl, cl_mem in, cl_mem out, cl_mem scratch, int nx, int ny, int nz,
+             int steps, float c0, float c1) {
+  cl_int createJacobiStep = CL_SUCCESS;
+  cl_kernel oneStep = clCreateKernel(cl.program, "jacobiStep", &createJacobiStep);
+  CL_CHECK(createJacobiStep);
+  // Null, unless you have followed the handout's "Toward the limit".
+  cl_kernel twoSteps = clCreateKernel(cl.program, "jacobiTwoSteps", nullptr);
+  constexpr int kColumn = 8;  // That kernel gets one work-item for so many cells along z.
+  const int pairs = twoSteps != nullptr ? steps / 2 : 0;
 
   cl_mem from = in;
-  for (int left = steps; left > 0; --left) {
-    cl_mem to = left % 2 == 1 ? out : scratch;
+  for (int launchesLeft = steps - pairs; launchesLeft > 0; --launchesLeft) {
+    cl_mem to = launchesLeft % 2 == 1 ? out : scratch;
+    cl_kernel kernel = launchesLeft > pairs ? oneStep : twoSteps;
     setArguments(kernel, from, to, nx, ny, nz, c0, c1);
-    CL_CHECK(
-        clEnqueueNDRangeKernel(cl.queue, kernel, 3, nullptr, range, group, 0, nullptr, nullptr));
+    launch(cl, kernel, nx, ny, kernel == oneStep ? nz : (nz + kColumn - 1) / kColumn);
     from = to;
   }
-  CL_CHECK(clReleaseKernel(kernel));
+  CL_CHECK(clReleaseKernel(oneStep));
+  if (twoSteps != nullptr) CL_CHECK(clReleaseKernel(twoSteps));
 }

@@ -86,38 +86,46 @@ __device__ void addOuterProduct(const float (&a)[Rows], const float (&b)[Cols],
   }
 }
 
-template <bool kSplit, int Rows, int Cols>
+// Calls store(element of c, its sum) for each element of the patch that c has.
+template <int Rows, int Cols, class Store>
 __device__ void storePatch(const float (&sums)[Rows][Cols], float* c, int m, int n, int top,
-                           int left) {
+                           int left, Store store) {
 #pragma unroll
   for (int i = 0; i < Rows; ++i) {
     const int row = top + i / 4 * 4 * kLaneRows + i % 4;
 #pragma unroll
     for (int j = 0; j < Cols; ++j) {
       const int col = left + j / 4 * 4 * kLaneCols + j % 4;
-      if (row >= m || col >= n) continue;
-      if (kSplit) {
-        atomicAdd(&c[row * n + col], sums[i][j]);
-      } else {
-        c[row * n + col] = sums[i][j];
-      }
+      if (row < m && col < n) store(&c[row * n + col], sums[i][j]);
     }
   }
 }
 
-// With kSplit, block z takes only its own `span` of k, and adds its part to c.
-template <class T, bool kAligned, bool kSplit>
+// How the tiles of c are dealt out. The last few would leave most of the GPU idle, so each of those
+// is split: several blocks take a span of k each, and add their sums to c.
+struct Deal {
+  int tilesAcross;
+  int wholeTiles;
+  int splitTiles;
+  int span;
+  int blocks;
+};
+
+template <class T, bool kAligned>
 __global__ void __launch_bounds__(T::kThreads, T::kBlocksPerSm)
     multiplyTiles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
-                  int m, int n, int k, int span) {
+                  int m, int n, int k, Deal deal) {
   constexpr int kDepth = T::kDepth;
   // Two of each: one being read, one being filled. a's is transposed, and padded against conflicts.
   __shared__ __align__(16) float aSlices[2][kDepth][T::kRows + 4];
   __shared__ __align__(16) float bSlices[2][kDepth][T::kCols];
-  const int top = blockIdx.y * T::kRows;
-  const int left = blockIdx.x * T::kCols;
-  const int begin = kSplit ? blockIdx.z * span : 0;
-  const int end = kSplit ? min(begin + span, k) : k;
+  const int share = int(blockIdx.x) - deal.wholeTiles;
+  const bool isSplit = share >= 0;
+  const int tile = isSplit ? deal.wholeTiles + share % deal.splitTiles : blockIdx.x;
+  const int begin = isSplit ? share / deal.splitTiles * deal.span : 0;
+  const int end = isSplit ? min(begin + deal.span, k) : k;
+  const int top = tile / deal.tilesAcross * T::kRows;
+  const int left = tile % deal.tilesAcross * T::kCols;
   const int warp = threadIdx.x / 32;
   const int lane = threadIdx.x % 32;
   const int row = warp / T::kWarpsAcross * T::kPatchRows * kLaneRows + lane / kLaneCols * 4;
@@ -157,31 +165,48 @@ __global__ void __launch_bounds__(T::kThreads, T::kBlocksPerSm)
       addOuterProduct(aFactors[step % 2], bFactors[step % 2], sums);
     }
   }
-  storePatch<kSplit>(sums, c, m, n, top + row, left + col);
+  if (isSplit) {
+    storePatch(sums, c, m, n, top + row, left + col, [](float* to, float x) { atomicAdd(to, x); });
+  } else {
+    storePatch(sums, c, m, n, top + row, left + col, [](float* to, float x) { *to = x; });
+  }
 }
 
 int piecesOf(int whole, int piece) { return (whole + piece - 1) / piece; }
 
 template <class T>
-int tilesOf(int m, int n) {
-  return piecesOf(m, T::kRows) * piecesOf(n, T::kCols);
-}
-
-template <class T, bool kSplit>
-void launch(const float* a, const float* b, float* c, int m, int n, int k, int parts = 1) {
+Deal dealFor(int m, int n, int k, int multiprocessors) {
+  constexpr int kShortestSpan = 64;
+  const int round = 2 * multiprocessors;  // The blocks that it takes to keep the GPU busy.
+  const int across = piecesOf(n, T::kCols);
+  const int tiles = across * piecesOf(m, T::kRows);
+  const int last = tiles % round;
+  const int parts = last == 0 ? 1 : min(round / last, k / kShortestSpan);
+  if (parts <= 1) return {across, tiles, 0, 0, tiles};
   const int span = piecesOf(k, parts * T::kDepth) * T::kDepth;
-  const dim3 grid(piecesOf(n, T::kCols), piecesOf(m, T::kRows), piecesOf(k, span));
-  const bool aligned = n % 4 == 0 && k % 4 == 0 && (uintptr_t(a) | uintptr_t(b)) % 16 == 0;
-  const auto kernel = aligned ? multiplyTiles<T, true, kSplit> : multiplyTiles<T, false, kSplit>;
-  if (kSplit) CUDA_CHECK(cudaMemsetAsync(c, 0, sizeof(float) * m * n));
-  kernel<<<grid, T::kThreads>>>(a, b, c, m, n, k, span);
-  CUDA_CHECK(cudaGetLastError());
+  return {across, tiles - last, last, span, tiles - last + last * piecesOf(k, span)};
 }
 
-// The elements of c that fall to the busiest multiprocessor.
+// The multiply-adds that fall to the busiest multiprocessor.
 template <class T>
-int busiestShare(int m, int n, int multiprocessors) {
-  return piecesOf(tilesOf<T>(m, n), multiprocessors) * T::kRows * T::kCols;
+float busiestShare(const Deal& deal, int k, int multiprocessors) {
+  constexpr int kAtomicsCost = 64;  // In steps along k.
+  const int steps =
+      piecesOf(deal.wholeTiles, multiprocessors) * k +
+      piecesOf(deal.blocks - deal.wholeTiles, multiprocessors) * (deal.span + kAtomicsCost);
+  return float(steps) * T::kRows * T::kCols;
+}
+
+template <class T>
+void launch(const float* a, const float* b, float* c, int m, int n, int k, const Deal& deal) {
+  if (deal.splitTiles > 0) {
+    const int top = deal.wholeTiles / deal.tilesAcross * T::kRows;
+    CUDA_CHECK(cudaMemsetAsync(c + top * n, 0, sizeof(float) * (m - top) * n));
+  }
+  const bool aligned = n % 4 == 0 && k % 4 == 0 && (uintptr_t(a) | uintptr_t(b)) % 16 == 0;
+  const auto kernel = aligned ? multiplyTiles<T, true> : multiplyTiles<T, false>;
+  kernel<<<deal.blocks, T::kThreads>>>(a, b, c, m, n, k, deal);
+  CUDA_CHECK(cudaGetLastError());
 }
 
 void tiledMatmul(const float* a, const float* b, float* c, int m, int n, int k) {
@@ -189,18 +214,14 @@ void tiledMatmul(const float* a, const float* b, float* c, int m, int n, int k) 
   CUDA_CHECK(cudaGetDevice(&device));
   CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
 
-  // Where c has too few tiles to keep the GPU busy, k is cut up as well.
-  constexpr int kBlocksWanted = 2;  // On each multiprocessor.
-  constexpr int kShortestSpan = 64;
-  const int parts = min(kBlocksWanted * multiprocessors / tilesOf<Small>(m, n), k / kShortestSpan);
   // Small tiles cost more for each element, but share a small matrix out more evenly.
   constexpr float kSmallCost = 1.25f;
-  if (parts > 1) {
-    launch<Small, true>(a, b, c, m, n, k, parts);
-  } else if (kSmallCost * busiestShare<Small>(m, n, multiprocessors) <
-             busiestShare<Large>(m, n, multiprocessors)) {
-    launch<Small, false>(a, b, c, m, n, k);
+  const Deal small = dealFor<Small>(m, n, k, multiprocessors);
+  const Deal large = dealFor<Large>(m, n, k, multiprocessors);
+  if (kSmallCost * busiestShare<Small>(small, k, multiprocessors) <
+      busiestShare<Large>(large, k, multiprocessors)) {
+    launch<Small>(a, b, c, m, n, k, small);
   } else {
-    launch<Large, false>(a, b, c, m, n, k);
+    launch<Large>(a, b, c, m, n, k, large);
   }
 }

@@ -7,11 +7,9 @@ constexpr int kBits = 8;
 constexpr int kDigits = 1 << kBits;
 constexpr int kPasses = 32 / kBits;
 constexpr int kBlock = 512;
-constexpr int kItems = 12;
 constexpr int kBlocksPerSm = 2;
 constexpr int kWindow = 4;  // Earlier tiles that a look-back reads at a time.
 constexpr int kWarps = kBlock / 32;
-constexpr int kTile = kBlock * kItems;
 static_assert(kBlock >= kDigits, "a thread for each digit");
 
 // A report is a count below 2^30 and one of these flags, or 0 while there is nothing to report.
@@ -19,9 +17,22 @@ constexpr uint32_t kOwnCount = 1u << 30;      // Keys with the digit in this til
 constexpr uint32_t kRunningTotal = 1u << 31;  // The place in the output after the last of them.
 constexpr uint32_t kCountMask = kOwnCount - 1;
 
-struct Pairs {
-  uint32_t* keys;
-  uint32_t* values;
+// An item has Words words, of which the first is its key. The lab sorts pairs, and ../extras times
+// this on keys alone too.
+template <int Words>
+constexpr int kItems = 24 / Words;  // Of one thread.
+template <int Words>
+constexpr int kTile = kBlock * kItems<Words>;
+
+template <int Words>
+struct alignas(Words * sizeof(uint32_t)) Item {
+  uint32_t words[Words];
+};
+
+// In global memory, each word of the items has an array of its own.
+template <int Words>
+struct Arrays {
+  uint32_t* ofWord[Words];
 };
 
 // What the blocks tell each other. It starts as zeros.
@@ -35,8 +46,9 @@ struct Board {
   }
 };
 
+template <int Words>
 struct TileMemory {
-  uint2 sorted[kTile];
+  Item<Words> sorted[kTile<Words>];
   uint32_t nextSlot[kWarps][kDigits];  // First counts, then places in `sorted`.
   uint32_t slotToPlace[kDigits];       // What to add to a place in `sorted` for one in the output.
 };
@@ -64,13 +76,15 @@ __device__ uint32_t sumOfLower(uint32_t count) {
 __global__ void __launch_bounds__(kBlock) countDigits(const uint32_t* keys, int n, Board board) {
   __shared__ uint32_t counts[kPasses * kDigits];
   for (int i = threadIdx.x; i < kPasses * kDigits; i += kBlock) counts[i] = 0;
-  __syncthreads();  // The counts are clear.
-  for (int first = blockIdx.x * kTile + threadIdx.x; first < n; first += gridDim.x * kTile) {
-    uint32_t loaded[kItems];
+  __syncthreads();            // The counts are clear.
+  constexpr int kLoads = 12;  // That a thread has in flight.
+  for (int first = blockIdx.x * kBlock * kLoads + threadIdx.x; first < n;
+       first += gridDim.x * kBlock * kLoads) {
+    uint32_t loaded[kLoads];
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) loaded[i] = keys[min(first + i * kBlock, n - 1)];
+    for (int i = 0; i < kLoads; ++i) loaded[i] = keys[min(first + i * kBlock, n - 1)];
 #pragma unroll
-    for (int i = 0; i < kItems; ++i) {
+    for (int i = 0; i < kLoads; ++i) {
       if (first + i * kBlock >= n) break;
       for (int pass = 0; pass < kPasses; ++pass) {
         atomicAdd(&counts[pass * kDigits + digitOf(loaded[i], pass)], 1);
@@ -137,37 +151,45 @@ __device__ uint32_t takeSlot(uint32_t* nextSlot, uint32_t digit, int lane) {
 
 // Turns the warps' counts into their first slots. Thread d looks after digit d: it publishes the
 // tile's count, and returns the digit's first slot and that count.
-__device__ uint2 planSlots(TileMemory& memory, volatile uint32_t* ownReports) {
+__device__ uint2 planSlots(uint32_t (*nextSlot)[kDigits], volatile uint32_t* ownReports) {
   const int digit = threadIdx.x;
   uint32_t count = 0;
   if (digit < kDigits) {
-    for (int warp = 0; warp < kWarps; ++warp) count += memory.nextSlot[warp][digit];
+    for (int warp = 0; warp < kWarps; ++warp) count += nextSlot[warp][digit];
     ownReports[digit] = kOwnCount | count;
   }
   const uint32_t first = sumOfLower(count);
   if (digit < kDigits) {
     uint32_t slot = first;
     for (int warp = 0; warp < kWarps; ++warp) {
-      const uint32_t ofWarp = memory.nextSlot[warp][digit];
-      memory.nextSlot[warp][digit] = slot;
+      const uint32_t ofWarp = nextSlot[warp][digit];
+      nextSlot[warp][digit] = slot;
       slot += ofWarp;
     }
   }
   return {first, count};
 }
 
-// A thread's elements of a tile, of which `size` exist. Each warp takes a stretch of its own.
+// A thread's items of the tile that begins at `start`. Each warp takes a stretch of its own.
 // The padding has the last digit and comes last, so it also sorts last.
-__device__ void loadItems(const uint32_t* tile, int size, uint32_t (&items)[kItems]) {
-  const int first = threadIdx.x / 32 * 32 * kItems + threadIdx.x % 32;
+template <int Words>
+__device__ void loadItems(Arrays<Words> from, int start, int n, Item<Words>* items) {
+  const int first = start + threadIdx.x / 32 * 32 * kItems<Words> + threadIdx.x % 32;
 #pragma unroll
-  for (int i = 0; i < kItems; ++i) items[i] = first + 32 * i < size ? tile[first + 32 * i] : ~0u;
+  for (int word = 0; word < Words; ++word) {
+    const uint32_t* own = from.ofWord[word] + first;
+#pragma unroll
+    for (int i = 0; i < kItems<Words>; ++i) {
+      items[i].words[word] = 32 * i < n - first ? own[32 * i] : ~0u;
+    }
+  }
 }
 
+template <int Words>
 __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
-    sortByDigit(Pairs from, Pairs to, int n, int pass, Board board) {
-  extern __shared__ TileMemory dynamicMemory[];
-  TileMemory& memory = dynamicMemory[0];
+    sortByDigit(Arrays<Words> from, Arrays<Words> to, int n, int pass, Board board) {
+  extern __shared__ uint2 dynamicMemory[];
+  auto& memory = *reinterpret_cast<TileMemory<Words>*>(dynamicMemory);
   const int lane = threadIdx.x % 32;
   uint32_t* nextSlot = memory.nextSlot[threadIdx.x / 32];
 
@@ -177,21 +199,20 @@ __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
   for (int digit = lane; digit < kDigits; digit += 32) nextSlot[digit] = 0;
   __syncthreads();  // The ticket is there, and the counts are clear.
   const int tile = ticket;
-  const int size = n - tile * kTile;
+  const int start = tile * kTile<Words>;
 
-  uint32_t keys[kItems], values[kItems];
-  loadItems(from.keys + tile * kTile, size, keys);
-  loadItems(from.values + tile * kTile, size, values);
+  Item<Words> items[kItems<Words>];
+  loadItems(from, start, n, items);
 #pragma unroll
-  for (const uint32_t key : keys) atomicAdd(&nextSlot[digitOf(key, pass)], 1);
+  for (const Item<Words>& item : items) atomicAdd(&nextSlot[digitOf(item.words[0], pass)], 1);
   __syncthreads();  // Every warp has counted.
 
   volatile uint32_t* ownReports = board.row(pass, tile + 1);
-  const auto [firstSlot, count] = planSlots(memory, ownReports);
+  const auto [firstSlot, count] = planSlots(memory.nextSlot, ownReports);
   __syncthreads();  // Every warp has its first slots.
 #pragma unroll
-  for (int i = 0; i < kItems; ++i) {
-    memory.sorted[takeSlot(nextSlot, digitOf(keys[i], pass), lane)] = {keys[i], values[i]};
+  for (const Item<Words>& item : items) {
+    memory.sorted[takeSlot(nextSlot, digitOf(item.words[0], pass), lane)] = item;
   }
 
   // As late as possible, when the earlier tiles have most likely reported.
@@ -203,13 +224,12 @@ __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
   __syncthreads();  // The tile is sorted, and each digit has its place.
 
 #pragma unroll
-  for (int i = 0; i < kItems; ++i) {
+  for (int i = 0; i < kItems<Words>; ++i) {
     const int slot = i * kBlock + threadIdx.x;
-    const uint2 pair = memory.sorted[slot];
-    const uint32_t place = slot + memory.slotToPlace[digitOf(pair.x, pass)];
-    if (slot < size) {
-      to.keys[place] = pair.x;
-      to.values[place] = pair.y;
+    const Item<Words> item = memory.sorted[slot];
+    const uint32_t place = slot + memory.slotToPlace[digitOf(item.words[0], pass)];
+    if (slot < n - start) {
+      for (int word = 0; word < Words; ++word) to.ofWord[word][place] = item.words[word];
     }
   }
 }
@@ -227,31 +247,35 @@ cudaMemPool_t createPool() {
   return pool;
 }
 
-void sortPairs(uint32_t* keys, uint32_t* values, int n) {
+template <int Words>
+void sortItems(Arrays<Words> arrays, int n) {
   static_assert(kPasses % 2 == 0, "an even number of passes ends in the caller's arrays");
   static const cudaMemPool_t pool = createPool();
-  const int tiles = (n - 1) / kTile + 1;
-  const size_t spareWords = size_t(tiles) * kTile;
+  const int tiles = (n - 1) / kTile<Words> + 1;
+  const size_t spareWords = size_t(tiles) * kTile<Words>;
   const size_t reportWords = size_t{kPasses} * (tiles + 1) * kDigits;
   const size_t boardBytes = (reportWords + kPasses) * sizeof(uint32_t);
 
   uint32_t* scratch = nullptr;
-  CUDA_CHECK(
-      cudaMallocFromPoolAsync(&scratch, 2 * spareWords * sizeof(uint32_t) + boardBytes, pool, 0));
-  const Pairs sides[2] = {{keys, values}, {scratch, scratch + spareWords}};
-  uint32_t* reports = scratch + 2 * spareWords;
+  CUDA_CHECK(cudaMallocFromPoolAsync(&scratch, Words * spareWords * sizeof(uint32_t) + boardBytes,
+                                     pool, 0));
+  Arrays<Words> sides[2] = {arrays};
+  for (int word = 0; word < Words; ++word) sides[1].ofWord[word] = scratch + word * spareWords;
+  uint32_t* reports = scratch + Words * spareWords;
   const Board board = {reports + reportWords, reports, tiles + 1};
   CUDA_CHECK(cudaMemsetAsync(reports, 0, boardBytes));
 
   constexpr int kMaxCountingBlocks = 2048;
-  countDigits<<<min(tiles, kMaxCountingBlocks), kBlock>>>(keys, n, board);
+  countDigits<<<min(tiles, kMaxCountingBlocks), kBlock>>>(arrays.ofWord[0], n, board);
   seedReports<<<kPasses, kDigits>>>(board);
-  CUDA_CHECK(cudaFuncSetAttribute(sortByDigit, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  sizeof(TileMemory)));
+  CUDA_CHECK(cudaFuncSetAttribute(sortByDigit<Words>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  sizeof(TileMemory<Words>)));
   for (int pass = 0; pass < kPasses; ++pass) {
-    sortByDigit<<<tiles, kBlock, sizeof(TileMemory)>>>(sides[pass % 2], sides[1 - pass % 2], n,
-                                                       pass, board);
+    sortByDigit<<<tiles, kBlock, sizeof(TileMemory<Words>)>>>(sides[pass % 2], sides[1 - pass % 2],
+                                                              n, pass, board);
   }
   CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaFreeAsync(scratch, 0));
 }
+
+void sortPairs(uint32_t* keys, uint32_t* values, int n) { sortItems<2>({keys, values}, n); }
