@@ -26,6 +26,8 @@ def landscape(width: int, height: int) -> Array:
 def inputs(case: Case) -> Arrays:
     if case.image == "landscape":
         return {"in": landscape(case.width, case.height)}
+    if case.image == "flat":
+        return {"in": np.full(case.shape("in"), [255, 128, 77])}
     darkest = 250 if case.image == "bright" else 0
     return {"in": case.rng.integers(darkest, 256, case.shape("in"))}
 

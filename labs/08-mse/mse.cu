@@ -1,6 +1,7 @@
 #include "course.h"
 
 constexpr unsigned kWarp = 32;
+constexpr unsigned kAllLanes = 0xffffffff;
 constexpr unsigned kBlock = 256;  // A multiple of kWarp.
 
 // Returns, in lane 0, the sum of `value` over the warp. All 32 lanes must call it.

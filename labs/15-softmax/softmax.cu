@@ -3,6 +3,7 @@
 #include "course.h"
 
 constexpr int kWarp = 32;
+constexpr unsigned kAllLanes = 0xffffffff;
 constexpr int kRowsPerBlock = 4;  // One warp for each.
 
 // All that softmax needs to know about some of a row's elements.

@@ -25,7 +25,7 @@ __global__ void transposeTile(const float* in, float* out, int rows, int cols) {
 }
 
 // out[c * rows + r] = in[r * cols + c], for r in [0, rows) and c in [0, cols).
-// Both are device pointers. rows and cols are any sizes from 1, not only multiples of kTile.
+// Both are device pointers. rows and cols are from 1 to 32,768, not only multiples of kTile.
 void transpose(const float* in, float* out, int rows, int cols) {
   // BEGIN SOLUTION: Launch one block for each tile, partial ones included.
   const dim3 grid((cols + kTile - 1) / kTile, (rows + kTile - 1) / kTile);

@@ -1,13 +1,14 @@
 #include "course.h"
 
 constexpr unsigned kWarp = 32;
+constexpr unsigned kAllLanes = 0xffffffff;
 constexpr unsigned kBlock = 256;  // A multiple of kWarp.
 
 // Returns, in lane 0, the sum of `value` over the warp. All 32 lanes must call it.
 __device__ float warpSum(float value) {
   // BEGIN SOLUTION: Add up the lanes' values with __shfl_down_sync.
   for (unsigned offset = kWarp / 2; offset > 0; offset /= 2) {
-    value += __shfl_down_sync(0xffffffff, value, offset);
+    value += __shfl_down_sync(kAllLanes, value, offset);
   }
   // END SOLUTION
   return value;

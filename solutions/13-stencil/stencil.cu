@@ -51,8 +51,8 @@ void stencil(const float* in, float* out, float* scratch, int nx, int ny, int nz
   const dim3 grid(blocksFor(nx, kBlockX), blocksFor(ny, kBlockY), blocksFor(nz, kDepth));
 
   const float* from = in;
-  for (int left = steps; left > 0; --left) {
-    float* to = left % 2 == 1 ? out : scratch;
+  for (int stepsLeft = steps; stepsLeft > 0; --stepsLeft) {
+    float* to = stepsLeft % 2 == 1 ? out : scratch;
     jacobiStep<<<grid, block>>>(from, to, nx, ny, nz, c0, c1);
     CUDA_CHECK(cudaGetLastError());
     from = to;

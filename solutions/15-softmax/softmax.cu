@@ -3,6 +3,7 @@
 #include "course.h"
 
 constexpr int kWarp = 32;
+constexpr unsigned kAllLanes = 0xffffffff;
 constexpr int kRowsPerBlock = 4;  // One warp for each.
 
 // All that softmax needs to know about some of a row's elements.
@@ -24,8 +25,8 @@ __device__ Summary merge(Summary a, Summary b) {
 __device__ Summary warpMerge(Summary own) {
   // BEGIN SOLUTION: Exchange summaries with __shfl_xor_sync.
   for (int offset = kWarp / 2; offset > 0; offset /= 2) {
-    const Summary other = {__shfl_xor_sync(0xffffffff, own.max, offset),
-                           __shfl_xor_sync(0xffffffff, own.sum, offset)};
+    const Summary other = {__shfl_xor_sync(kAllLanes, own.max, offset),
+                           __shfl_xor_sync(kAllLanes, own.sum, offset)};
     own = merge(own, other);
   }
   // END SOLUTION

@@ -15,6 +15,7 @@ __device__ int digitOf(uint32_t key, int shift) { return (key >> shift) % kDigit
 // BEGIN SOLUTION: Bring a scan. This lab needs the exclusive kind, in which an element's result
 // leaves out the element itself.
 
+// Scans each tile of `data` by itself, and stores the sum of tile b in totals[b].
 __global__ void scanWithinTiles(int* data, int* totals, int n) {
   __shared__ int partial[kTile];
   const int i = blockIdx.x * kTile + threadIdx.x;
@@ -24,12 +25,13 @@ __global__ void scanWithinTiles(int* data, int* totals, int n) {
     partial[threadIdx.x] = sum;
     __syncthreads();  // Every sum of this step is written.
     if (threadIdx.x >= distance) sum += partial[threadIdx.x - distance];
-    __syncthreads();  // And read.
+    __syncthreads();  // It is read before the next step overwrites it.
   }
   if (i < n) data[i] = sum - own;
   if (threadIdx.x == kTile - 1) totals[blockIdx.x] = sum;
 }
 
+// totals[b] is by now the sum of all the tiles before tile b.
 __global__ void addEarlierTiles(int* data, const int* totals, int n) {
   const int i = blockIdx.x * kTile + threadIdx.x;
   if (i < n) data[i] += totals[blockIdx.x];
