@@ -40,6 +40,7 @@ TaskRef start(const Executable::Step& step, std::vector<TaskRef> after, std::uin
   if (step.child) after = start(*step.child, after, stream);
   const auto event = action.event != nullptr ? lasting<Events>().at(action.event) : nullptr;
   if (action.type == cudaGraphNodeTypeWaitEvent) after.push_back(event->task);
+  if (action.memory) action.memory->isFreed = action.type == cudaGraphNodeTypeMemFree;
   TaskRef task = startTask(
       step.enabled ? action.job : Job{},
       {.after = std::move(after), .stream = stream, .concurrent = true, .site = action.site});

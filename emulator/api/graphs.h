@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "emulator/api/memory.h"
 #include "emulator/api/streams.h"
 
 namespace gpulab::api {
@@ -16,7 +17,8 @@ struct Action {
   Job job;
   SiteId site = 0;
   cudaEvent_t event = nullptr;
-  cudaGraph_t child = nullptr;  // the node's own copy
+  cudaGraph_t child = nullptr;          // the node's own copy
+  std::shared_ptr<GraphMemory> memory;  // that it allocates or frees
 };
 
 struct Node {

@@ -7,6 +7,7 @@
 #include "emulator/api/guards.h"
 #include "emulator/api/host_heap.h"
 #include "emulator/api/pages.h"
+#include "emulator/api/tasks.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -203,6 +204,20 @@ void forget(Block& block) {
     unmapShared(Pages::covering(block.address, block.end()));
   }
   blocks().erase(Address{block.address});
+}
+
+std::shared_ptr<GraphMemory> graphMemoryOf(Block& block) {
+  expect(block.belongsToGraph, "a graph can free only what a graph has allocated");
+  if (auto known = block.graphMemory.lock()) return known;
+  auto made = std::make_shared<GraphMemory>(block.address);
+  block.graphMemory = made;
+  return made;
+}
+
+// Work that waits for a host function may still use the memory, which is then kept.
+GraphMemory::~GraphMemory() {
+  Block* block = knownBlock(address);
+  if (block != nullptr && isFreed && !anyTaskIsHeldUp()) release(*block);
 }
 
 void releaseAllOf(CUcontext context) {

@@ -20,12 +20,22 @@ struct Pool {
   std::uint64_t mostUsed = 0;
 };
 
+// An allocation that graphs make and free. It keeps its address from launch to launch, and goes
+// back to the device once it is freed and no graph is left to make it again.
+struct GraphMemory {
+  Address address = 0;
+  bool isFreed = false;
+
+  ~GraphMemory();
+};
+
 struct Block : device::AllocationInfo {
   // Null unless the program allocated it: a variable or one of a lab's buffers is not its to free.
   CUcontext context = nullptr;
   unsigned flags = 0;
   std::shared_ptr<Pool> pool;
   bool belongsToGraph = false;
+  std::weak_ptr<GraphMemory> graphMemory;
   std::map<cudaMemRangeAttribute, int> advice;
 
   Address end() const { return address + size; }
@@ -49,7 +59,8 @@ Block* checkedBlock(const device::Region& region, const device::Extent& extent, 
 // The program's allocation that starts at `address`. With the kind `device`, it may be managed too.
 Block& blockToFree(Address address, MemoryKind kind);
 void release(Block& block);
-void forget(Block& block);  // for one that an operation frees
+void forget(Block& block);                                 // for one that an operation frees
+std::shared_ptr<GraphMemory> graphMemoryOf(Block& block);  // fails unless a graph allocated it
 void releaseAllOf(CUcontext context);
 
 std::string describe(const device::AllocationInfo& allocation);  // "an allocation of 64 bytes"

@@ -249,6 +249,7 @@ float millisecondsBetween(const TaskRef& start, const TaskRef& end) {
   return static_cast<float>(ask(device::ElapsedTime{start->id, end->id}).milliseconds);
 }
 
+bool anyTaskIsHeldUp() { return tasks().unpassed != 0; }
 bool isInHostFunction() { return inHostFunction; }
 
 }  // namespace gpulab::api

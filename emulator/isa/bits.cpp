@@ -59,10 +59,20 @@ T shiftRight(T a, u32 amount) {
   }
 }
 
-template <bool kLeft, bool kClamps>
+// What becomes of a count of bits that is over 32.
+enum Excess : u8 { kWrap, kClamp };
+
+template <Excess kExcess>
+u32 limited(u32 count) {
+  return kExcess == kClamp ? std::min(count, 32U) : count % 32;
+}
+
+enum Direction : u8 { kLeft, kRight };
+
+template <Direction kDirection, Excess kExcess>
 u32 funnelShift(u32 low, u32 high, u32 amount) {
-  const u32 count = kClamps ? std::min(amount, 32U) : amount % 32;
-  const u32 dropped = kLeft ? 32 - count : count;
+  const u32 count = limited<kExcess>(amount);
+  const u32 dropped = kDirection == kLeft ? 32 - count : count;
   return shiftRight(low, dropped) | shiftLeft(high, 32 - dropped);
 }
 
@@ -73,6 +83,7 @@ T lowBits(u32 count) {
 
 template <class T>
 T reverseBits(T a) {
+  // All ones over 3, 5 and 17 are the masks 0x55..., 0x33... and 0x0F...
   constexpr T kOnes = ~T{0};
   a = (a >> 1 & kOnes / 3) | (a & kOnes / 3) << 1;
   a = (a >> 2 & kOnes / 5) | (a & kOnes / 5) << 2;
@@ -117,15 +128,14 @@ T insertField(T field, T base, u32 position, u32 length) {
   return (base & ~mask) | (shiftLeft(field, shift) & mask);
 }
 
-template <class T, bool kClamps>
+template <class T, Excess kExcess>
 T extendFrom(T a, u32 width) {
-  return extractField(a, 0, kClamps ? std::min(width, 32U) : width % 32);
+  return extractField(a, 0, limited<kExcess>(width));
 }
 
-template <bool kClamps>
+template <Excess kExcess>
 u32 bitMask(u32 position, u32 width) {
-  return kClamps ? shiftLeft(lowBits<u32>(width), position)
-                 : shiftLeft(lowBits<u32>(width % 32), position % 32);
+  return shiftLeft(lowBits<u32>(limited<kExcess>(width)), limited<kExcess>(position));
 }
 
 u32 permute(u32 a, u32 b, u32 selectors) {
@@ -201,8 +211,9 @@ void decodeFunnelShift(Decoder& decoder, Type type) {
   expectWord(type);
   const auto left = decoder.acceptOneOf({"r", "l"});
   if (!left) throw Unsupported("needs .l or .r");
-  const Form wrapping = *left ? kHot<funnelShift<true, false>> : kHot<funnelShift<false, false>>;
-  const Form clamping = *left ? kRare<funnelShift<true, true>> : kRare<funnelShift<false, true>>;
+  const Form wrapping = *left ? kHot<funnelShift<kLeft, kWrap>> : kHot<funnelShift<kRight, kWrap>>;
+  const Form clamping =
+      *left ? kRare<funnelShift<kLeft, kClamp>> : kRare<funnelShift<kRight, kClamp>>;
   emit(decoder, takeClamp(decoder) ? clamping : wrapping, kBitSelection);
 }
 
@@ -224,14 +235,14 @@ void decodeFindHighestBit(Decoder& decoder, Type type) {
 void decodeExtend(Decoder& decoder, Type type) {
   const bool clamps = takeClamp(decoder);
   const auto make = [&]<class T> {
-    return clamps ? kRare<extendFrom<T, true>> : kRare<extendFrom<T, false>>;
+    return clamps ? kRare<extendFrom<T, kClamp>> : kRare<extendFrom<T, kWrap>>;
   };
   emit(decoder, formFor(type, Types<u32, s32>{}, make), kBitSelection);
 }
 
 void decodeBitMask(Decoder& decoder, Type type) {
   expectWord(type);
-  emit(decoder, takeClamp(decoder) ? kRare<bitMask<true>> : kRare<bitMask<false>>, kIntegerWork);
+  emit(decoder, takeClamp(decoder) ? kRare<bitMask<kClamp>> : kRare<bitMask<kWrap>>, kIntegerWork);
 }
 
 void decodeFindNthSetBit(Decoder& decoder, Type type) {

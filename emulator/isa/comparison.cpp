@@ -19,19 +19,20 @@ template <class T> T select(T a, T b, bool condition) { return condition ? a : b
 enum class Relation : u8 { equal, less, lessOrEqual, lessOrGreater, unordered };
 
 // Every operator is one of five relations, with its operands swapped or its result inverted.
+enum Twist : u8 { kSwapped = 1, kInverted = 2 };
+
 struct Operator {
   std::string_view name;
   Relation relation;
-  bool swapped = false;
-  bool inverted = false;
+  u8 twists = 0;
 };
 
 constexpr std::array kIntegerOperators{
-    Operator{"eq", Relation::equal},      Operator{"ne", Relation::equal, false, true},
-    Operator{"lt", Relation::less},       Operator{"le", Relation::less, true, true},
-    Operator{"gt", Relation::less, true}, Operator{"ge", Relation::less, false, true},
-    Operator{"lo", Relation::less},       Operator{"ls", Relation::less, true, true},
-    Operator{"hi", Relation::less, true}, Operator{"hs", Relation::less, false, true},
+    Operator{"eq", Relation::equal},          Operator{"ne", Relation::equal, kInverted},
+    Operator{"lt", Relation::less},           Operator{"le", Relation::less, kSwapped | kInverted},
+    Operator{"gt", Relation::less, kSwapped}, Operator{"ge", Relation::less, kInverted},
+    Operator{"lo", Relation::less},           Operator{"ls", Relation::less, kSwapped | kInverted},
+    Operator{"hi", Relation::less, kSwapped}, Operator{"hs", Relation::less, kInverted},
 };
 
 constexpr std::array kFloatOperators{
@@ -39,15 +40,15 @@ constexpr std::array kFloatOperators{
     Operator{"ne", Relation::lessOrGreater},
     Operator{"lt", Relation::less},
     Operator{"le", Relation::lessOrEqual},
-    Operator{"gt", Relation::less, true},
-    Operator{"ge", Relation::lessOrEqual, true},
-    Operator{"equ", Relation::lessOrGreater, false, true},
-    Operator{"neu", Relation::equal, false, true},
-    Operator{"ltu", Relation::lessOrEqual, true, true},
-    Operator{"leu", Relation::less, true, true},
-    Operator{"gtu", Relation::lessOrEqual, false, true},
-    Operator{"geu", Relation::less, false, true},
-    Operator{"num", Relation::unordered, false, true},
+    Operator{"gt", Relation::less, kSwapped},
+    Operator{"ge", Relation::lessOrEqual, kSwapped},
+    Operator{"equ", Relation::lessOrGreater, kInverted},
+    Operator{"neu", Relation::equal, kInverted},
+    Operator{"ltu", Relation::lessOrEqual, kSwapped | kInverted},
+    Operator{"leu", Relation::less, kSwapped | kInverted},
+    Operator{"gtu", Relation::lessOrEqual, kInverted},
+    Operator{"geu", Relation::less, kInverted},
+    Operator{"num", Relation::unordered, kInverted},
     Operator{"nan", Relation::unordered},
 };
 
@@ -80,7 +81,9 @@ Handler comparisonHandler(Relation relation, Type type) {
 
 Form selectionForm(Type type) {
   const auto make = []<class T> { return kHot<select<T>>; };
-  const Type bits = type == Type::f64 ? Type::u64 : type == Type::f32 ? Type::u32 : type;
+  Type bits = type;
+  if (type == Type::f32) bits = Type::u32;
+  if (type == Type::f64) bits = Type::u64;
   Form form = formFor(withoutSign(bits), kUnsignedIntegers, make);
   // The true type tells the decoder how to read a literal.
   form.result = form.inputs[0] = form.inputs[1] = type;
@@ -111,14 +114,15 @@ class Comparison {
 
   bool ofPairs() const { return isPair(type_); }
 
-  // Writes the result for one element of the operands, or that of the opposite comparison.
-  void emitInto(Value result, unsigned element, bool opposite = false) const {
+  // Writes the result for one element of the operands.
+  void emitInto(Value result, unsigned element, u8 moreTwists = 0) const {
+    const u8 twists = operator_.twists ^ moreTwists;
     Value a = prepare(1, element);
     Value b = prepare(2, element);
-    if (operator_.swapped) std::swap(a, b);
+    if (twists & kSwapped) std::swap(a, b);
     const Value holds = logic_ ? decoder_.temporary(Type::pred) : result;
     decoder_.emit(comparisonHandler(operator_.relation, isHalf(type_) ? Type::f32 : type_), {holds},
-                  {a, b}, {.mode = operator_.inverted != opposite ? kAllLanes : 0});
+                  {a, b}, {.mode = twists & kInverted ? kAllLanes : 0});
     if (!logic_) return;
     const auto logic = static_cast<Logic>(*logic_);
     decoder_.emit(logicForm(logic, Type::pred).handler, {result},
@@ -166,8 +170,12 @@ void decodeSetPredicate(Decoder& decoder, Type type) {
   // In p|q, q is for the upper element of a pair, and otherwise for the opposite comparison.
   // p is written last because it may also be the operand c.
   const Value first = comparison.emitStep(0);
-  comparison.emitInto(decoder.output(results[1], Type::pred), comparison.ofPairs() ? 1 : 0,
-                      !comparison.ofPairs());
+  const Value second = decoder.output(results[1], Type::pred);
+  if (comparison.ofPairs()) {
+    comparison.emitInto(second, 1);
+  } else {
+    comparison.emitInto(second, 0, kInverted);
+  }
   decoder.emit(logicForm(Logic::disjunction, Type::pred).handler,
                {decoder.output(results[0], Type::pred)}, {first, first}, kSelection);
 }

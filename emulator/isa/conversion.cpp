@@ -73,7 +73,7 @@ u64 floatToInteger(Conversion conversion, double value) {
   return clampToType(static_cast<s128>(std::clamp(value, -0x1p64, 0x1p64)), conversion.to);
 }
 
-// A conversion to or from f64, keeps the sign and the top of the payload.
+// A conversion to or from f64 keeps the sign and the top of the payload.
 u64 convertNan(Conversion conversion, double nan) {
   const FloatFormat format = formatOf(conversion.to);
   if (conversion.to != Type::f64 && conversion.from != Type::f64) return format.canonicalNan();
@@ -120,12 +120,10 @@ To convert(Conversion conversion, From bits) {
 
 Handler generalHandler(Conversion conversion) {
   if (conversion.to == Type::tf32) return kRare<toTensorFloat>.handler;
-  if (bitsOf(conversion.to) == 64) {
-    return (bitsOf(conversion.from) == 64 ? kRare<convert<u64, u64>> : kRare<convert<u64, u32>>)
-        .handler;
-  }
-  return (bitsOf(conversion.from) == 64 ? kRare<convert<u32, u64>> : kRare<convert<u32, u32>>)
-      .handler;
+  const bool fromWide = bitsOf(conversion.from) == 64;
+  const Form toWide = fromWide ? kRare<convert<u64, u64>> : kRare<convert<u64, u32>>;
+  const Form toNarrow = fromWide ? kRare<convert<u32, u64>> : kRare<convert<u32, u32>>;
+  return (bitsOf(conversion.to) == 64 ? toWide : toNarrow).handler;
 }
 
 // The vector forms.
@@ -148,8 +146,7 @@ To toWord(From value) {
   const double integral = roundToIntegral(value, kRounding);
   const double atLeast = integral < kLowest ? kLowest : integral;
   const double clamped = atLeast > kHighest ? kHighest : atLeast;
-  // Adding 1.5 × 2^52 leaves the integer in the low bits, signed or not.
-  return toLane((std::isnan(value) ? kForNan : clamped) + 0x1.8p52);
+  return toLane((std::isnan(value) ? kForNan : clamped) + kIntegerExposer);
 }
 
 float fromFloat16(u16 bits) { return canonical(widenFloat16(bits)); }
@@ -239,14 +236,15 @@ Conversion takeConversion(Decoder& decoder, Type to) {
 
 // Each half is converted apart, so that an undefined one does not spoil the other.
 void emitPair(Decoder& decoder, Conversion conversion) {
+  constexpr u32 kLowHalves = 0x5410;  // as prmt selects them
   expectOperands(decoder, 3);
   conversion.to = conversion.to == Type::f16x2 ? Type::f16 : Type::bf16;
   const auto half = [&](std::size_t operand) {
     return emitStep(decoder, formOf(conversion), {decoder.input(operand, conversion.from)},
                     {.mode = packMode(conversion)});
   };
-  emitResult(decoder, permutationForm(), {half(2), half(1), decoder.constant(0x5410, Type::b32)},
-             kSelection);
+  emitResult(decoder, permutationForm(),
+             {half(2), half(1), decoder.constant(kLowHalves, Type::b32)}, kSelection);
 }
 
 struct PackMode {
@@ -263,8 +261,8 @@ u32 packFields(PackMode mode, u32 a, u32 b, u32 c) { return (c << mode.bits | a)
 void decodePack(Decoder& decoder, Type type) {
   // Only here does PTX have two-bit types. With one of them, `type` is that of the sources.
   const auto twoBits = decoder.acceptOneOf({"u2", "s2"});
-  const bool fourBits = type == Type::u4 || type == Type::s4;
-  const u16 bits = twoBits ? 2 : fourBits ? 4 : bitsOf(type);
+  const u16 bitsOfType = type == Type::u4 || type == Type::s4 ? 4 : bitsOf(type);
+  const u16 bits = twoBits ? 2 : bitsOfType;
   const PackMode mode{bits, twoBits ? *twoBits == 1 : ptx::isSigned(type)};
   if (bits > 16 || !decoder.accept("sat") || (!twoBits && !decoder.accept("s32"))) rejectType(type);
   const bool merges = decoder.accept("b32");

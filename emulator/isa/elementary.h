@@ -9,7 +9,7 @@
 #include <limits>
 #include <numbers>
 
-#include "emulator/isa/form.h"
+#include "emulator/isa/float_format.h"
 
 namespace gpulab::isa {
 
@@ -36,12 +36,13 @@ double factorialSeries(double x) {
 // It saturates far outside the range of a float.
 inline double powerOfTwo(double x) {
   constexpr double kLimit = 200;
-  constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+  constexpr FloatFormat kDouble = formatOf(Type::f64);
   const double atLeast = x < -kLimit ? -kLimit : x;
   const double clamped = atLeast > kLimit ? kLimit : atLeast;
-  const double shifted = clamped + kRounder;
-  const double scale = fromLane<double>((toLane(shifted) + 1023) << 52);
-  return scale * factorialSeries<0, 1, 9>((clamped - (shifted - kRounder)) * std::numbers::ln2);
+  const double shifted = clamped + kIntegerExposer;
+  const double scale = fromLane<double>((toLane(shifted) + kDouble.bias()) << kDouble.fractionBits);
+  return scale *
+         factorialSeries<0, 1, 9>((clamped - (shifted - kIntegerExposer)) * std::numbers::ln2);
 }
 
 // In [-0.5, 0.5]. Like the hardware, this loses the phase of a huge angle.

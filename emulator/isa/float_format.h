@@ -57,6 +57,9 @@ u64 encode(FloatFormat format, Rounding rounding, double value);
 // some that would round up to the smallest normal number.
 u64 encodeFlushing(FloatFormat format, Rounding rounding, double value);
 
+// Adding this to a double leaves the nearest integer, signed or not, in its low bits.
+inline constexpr double kIntegerExposer = 0x1.8p52;
+
 // Single-precision units give one NaN, whatever went in.
 inline float canonical(float value) {
   return std::isnan(value) ? std::bit_cast<float>(0x7FFF'FFFF) : value;

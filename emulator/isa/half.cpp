@@ -28,21 +28,23 @@ float multiplyAdd(float a, float b, float c) {
   return fromLane<float>((toLane(nearest) - u32{outwards < 0}) | u32{std::abs(error) > 0});
 }
 
-template <float (*kWiden)(u16), u32 (*kNarrow)(float), bool kPair>
+template <Type kType>
 u32 plainMultiplyAdd(u32 a, u32 b, u32 c) {
+  constexpr bool kIsFloat16 = kType == Type::f16 || kType == Type::f16x2;
+  constexpr auto kWiden = kIsFloat16 ? widenFloat16 : widenBfloat16;
+  constexpr auto kNarrow = kIsFloat16 ? narrowToFloat16 : narrowToBfloat16;
   const auto element = [&] [[gnu::always_inline]] (unsigned shift) {
     return kNarrow(multiplyAdd(kWiden(a >> shift), kWiden(b >> shift), kWiden(c >> shift)))
            << shift;
   };
-  return kPair ? element(0) | element(16) : element(0);
+  return isPair(kType) ? element(0) | element(16) : element(0);
 }
 
 Handler plainMultiplyAddHandler(Type type) {
-  if (type == Type::f16) return vectorized<plainMultiplyAdd<widenFloat16, narrowToFloat16, false>>;
-  if (type == Type::f16x2) return vectorized<plainMultiplyAdd<widenFloat16, narrowToFloat16, true>>;
-  if (type == Type::bf16)
-    return vectorized<plainMultiplyAdd<widenBfloat16, narrowToBfloat16, false>>;
-  return vectorized<plainMultiplyAdd<widenBfloat16, narrowToBfloat16, true>>;
+  if (type == Type::f16) return vectorized<plainMultiplyAdd<Type::f16>>;
+  if (type == Type::f16x2) return vectorized<plainMultiplyAdd<Type::f16x2>>;
+  if (type == Type::bf16) return vectorized<plainMultiplyAdd<Type::bf16>>;
+  return vectorized<plainMultiplyAdd<Type::bf16x2>>;
 }
 
 double negate(double a) { return -a; }
@@ -70,9 +72,13 @@ u32 onElements(HalfMode mode, Words... words) {
   return result;
 }
 
+// Each input of the function comes as a word.
+template <class Input>
+using WordFor = u32;
+
 template <auto kFunction, class Result, class... Inputs>
 Form halfForm(Result (* /*function*/)(Inputs...), Type type) {
-  Form form = kRare<onElements<kFunction, std::conditional_t<true, u32, Inputs>...>>;
+  Form form = kRare<onElements<kFunction, WordFor<Inputs>...>>;
   form.result = type;
   form.inputs.fill(type);
   return form;
@@ -99,7 +105,7 @@ void decodeHalf(Decoder& decoder, Type type) {
 }
 
 // add, sub and mul are fma with one constant operand.
-void decodeMultiplyAdd(Decoder& decoder, Type type) {
+std::vector<Value> multiplyAddInputs(Decoder& decoder, Type type) {
   const std::string_view opcode = decoder.opcode();
   expectOperands(decoder, opcode == "fma" ? 4 : 3);
   const auto constant = [&](double value) {
@@ -108,16 +114,18 @@ void decodeMultiplyAdd(Decoder& decoder, Type type) {
   };
   const Value a = decoder.input(1, type);
   const Value b = decoder.input(2, type);
-  const std::vector inputs = opcode == "fma" ? std::vector{a, b, decoder.input(3, type)}
-                             : opcode == "mul"
-                                 ? std::vector{a, b, constant(-0.0)}
-                                 : std::vector{b, constant(opcode == "add" ? 1 : -1), a};
+  if (opcode == "fma") return {a, b, decoder.input(3, type)};
+  if (opcode == "mul") return {a, b, constant(-0.0)};
+  return {b, constant(opcode == "add" ? 1 : -1), a};
+}
 
+void decodeMultiplyAdd(Decoder& decoder, Type type) {
   decoder.accept("rn");
   const HalfMode mode = takeMode(decoder, type);
   Form form = halfForm<multiplyAdd>(multiplyAdd, type);
   if (!mode.flushes && mode.clamp == Clamp::none) form.handler = plainMultiplyAddHandler(type);
-  emitResult(decoder, form, inputs, traitsOf(mode, Work::floating, opcode == "fma" ? 2 : 1));
+  emitResult(decoder, form, multiplyAddInputs(decoder, type),
+             traitsOf(mode, Work::floating, decoder.opcode() == "fma" ? 2 : 1));
 }
 
 constexpr std::array kFamilies{

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "emulator/isa/form.h"
+#include "emulator/isa/float_format.h"
 
 namespace gpulab::isa {
 namespace {
@@ -45,8 +45,7 @@ T quotient(T a, T b) {
     if (b == 0) return 0;
     return std::is_signed_v<T> && b == T(-1) ? negate(a) : a / b;
   } else {
-    // Adding 1.5 × 2^52 leaves the integer in the low bits, and is harmless if there is none.
-    return toLane(std::trunc(static_cast<double>(a) / static_cast<double>(b)) + 0x1.8p52);
+    return toLane(std::trunc(static_cast<double>(a) / static_cast<double>(b)) + kIntegerExposer);
   }
 }
 

@@ -10,7 +10,7 @@
 namespace gpulab::isa {
 namespace {
 
-// The comparisons come last, in the order of takeOperation's list.
+// The comparisons come last, in the order of takeComparison's list.
 enum class Operation : u8 {
   add,
   sub,
@@ -41,7 +41,7 @@ struct Video {
   bool negatesC : 1;
   bool plusOne : 1;
   u16 unused : 2;
-  u8 scale;
+  u8 scale;  // bits that vmad drops
   // A scalar instruction has a Part in each. A SIMD one has a mask of lanes, and for each source
   // a nibble per lane that picks an element of b:a.
   u8 d;
@@ -246,7 +246,7 @@ void decodeMultiplyAdd(Decoder& decoder, Type type) {
   video.negatesProduct = decoder.operand(1).negated != decoder.operand(2).negated;
   video.negatesC = decoder.operand(3).negated;
   video.plusOne = decoder.accept("po");
-  video.scale = decoder.accept("shr7") ? 7 : decoder.accept("shr15") ? 15 : 0;
+  if (const auto scale = decoder.acceptOneOf({"shr7", "shr15"})) video.scale = *scale == 0 ? 7 : 15;
   emitVideo(decoder, kRare<multiplyAdd>, video, 2);
 }
 

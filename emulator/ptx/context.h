@@ -35,6 +35,7 @@ struct Context {
 
   // The names that prefix<count> stands for: prefix0, prefix1 and so on.
   std::vector<std::string_view> numberedNames(std::string_view prefix, std::uint32_t count) {
+    // A long name costs as much memory as several variables.
     expand(count * (1 + prefix.size() / sizeof(Variable)));
     std::vector<std::string_view> names(count);
     for (std::uint32_t number = 0; number < count; ++number) {

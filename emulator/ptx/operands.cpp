@@ -26,6 +26,8 @@ bool isSpecial(std::string_view name) {
   return std::ranges::any_of(kSpecialStems, [&](auto stem) { return name.starts_with(stem); });
 }
 
+bool takesAddress(std::string_view opcode) { return opcode == "mov" || opcode == "cvta"; }
+
 Operand listOf(std::vector<Operand> items) {
   return {.kind = Kind::list, .items = std::move(items)};
 }
@@ -114,8 +116,9 @@ Operand OperandParser::parseList(std::string_view closer) {
 }
 
 Operand OperandParser::parseAddress() {
-  Operand base = isSymbol(lexer_.peek()) ? select(named(lexer_.name()))
-                                         : Operand{Kind::integer, false, 0, parseInteger(lexer_)};
+  Operand base = isSymbol(lexer_.peek())
+                     ? select(named(lexer_.name()))
+                     : Operand{.kind = Kind::integer, .value = parseInteger(lexer_)};
   if (lexer_.accept(",")) {
     Operand texture = parseList("]");
     texture.items.insert(texture.items.begin(), std::move(base));
@@ -148,7 +151,7 @@ Operand OperandParser::parseVariable(Operand variable) {
   }
   Operand element = parseElement(std::move(variable));
   lexer_.expect("]");
-  if (opcode_ == "mov" || opcode_ == "cvta") return element;
+  if (takesAddress(opcode_)) return element;
   const std::int64_t offset = std::exchange(element.value, 0);
   return addressOf(std::move(element), offset);
 }
@@ -163,7 +166,7 @@ Operand OperandParser::parseElement(Operand array) {
   const Operand index = parseRegister(named(lexer_.name()));
   if (index.kind != Kind::reg) lexer_.fail("an index must be a register or a number");
   const unsigned indexSize = sizeOf(function_.registers[index.index].type);
-  const bool generic = opcode_ != "mov" && opcode_ != "cvta" &&
+  const bool generic = !takesAddress(opcode_) &&
                        std::ranges::none_of(statement_->modifiers, [](const std::string& modifier) {
                          return parseSpace(modifier).has_value();
                        });

@@ -118,8 +118,11 @@ float widen(Type type, u32 bits) {
 
 // A subnormal is not normalised: it has the exponent of its format's smallest normal number.
 int exponentOf(float value, Type type) {
-  const int exponent = static_cast<int>(toLane(value) >> 23 & 0xFF) - 127;
-  return value == 0 ? kExponentOfZero : std::max(exponent, type == Type::f16 ? -14 : -126);
+  constexpr FloatFormat kSingle = formatOf(Type::f32);
+  const int exponent =
+      static_cast<int>(toLane(value) >> kSingle.fractionBits & 0xFF) - kSingle.bias();
+  const int lowest = 1 - (type == Type::f16 ? formatOf(Type::f16) : kSingle).bias();
+  return value == 0 ? kExponentOfZero : std::max(exponent, lowest);
 }
 
 double powerOfTwo(int exponent) {

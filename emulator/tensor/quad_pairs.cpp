@@ -31,8 +31,9 @@ Position inAccumulator(unsigned lane, unsigned element, bool half) {
 using Row = std::array<float, kSide>;
 using Matrices = std::array<std::array<Row, kSide>, kProducts>;
 
-Matrices read(Registers registers, const Slot* slots, unsigned elements, bool half,
+Matrices read(Registers registers, const Slot* slots, unsigned elements, Type type,
               const auto& positionOf) {
+  const bool half = type == Type::f16;
   Matrices matrices{};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     for (unsigned element = 0; element < elements; ++element) {
@@ -62,14 +63,15 @@ void multiplyInQuadPairs(const Instruction& instruction, Registers registers, La
   const auto product = std::bit_cast<Product>(instruction.mode);
   const Slot* outputs = instruction.allOperands;
   const Slot* inputs = outputs + (product.halfD ? kSide / 2 : kSide);
-  const Matrices a = read(registers, inputs, kTerms, true, [&](unsigned lane, unsigned element) {
-    return inFactor(lane, element, product.columnMajorA);
-  });
+  const Matrices a =
+      read(registers, inputs, kTerms, Type::f16, [&](unsigned lane, unsigned element) {
+        return inFactor(lane, element, product.columnMajorA);
+      });
   const Matrices b = read(
-      registers, inputs + 2, kTerms, true,
+      registers, inputs + 2, kTerms, Type::f16,
       [&](unsigned lane, unsigned element) { return inFactor(lane, element, product.rowMajorB); });
   const Matrices c = read(
-      registers, inputs + 4, kSide, product.halfC,
+      registers, inputs + 4, kSide, product.halfC ? Type::f16 : Type::f32,
       [&](unsigned lane, unsigned element) { return inAccumulator(lane, element, product.halfC); });
 
   for (const unsigned lane : EachLane(active)) {

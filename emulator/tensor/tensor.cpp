@@ -57,7 +57,9 @@ void takeLayouts(Decoder& decoder, Product& product) {
 
 unsigned takeSelector(const Decoder& decoder, const Shape& shape) {
   const ptx::Operand& selector = decoder.operand(5);
-  const unsigned choices = (shape.bits >= 16 ? 1024 : 512) / (shape.k * shape.bits);
+  // Four lanes hold metadata enough for this many bits of a row; a shorter row uses some of them.
+  const unsigned describedBits = shape.bits >= 16 ? 1024 : 512;
+  const unsigned choices = describedBits / (shape.k * shape.bits);
   if (selector.kind != ptx::Operand::Kind::integer || static_cast<u64>(selector.value) >= choices) {
     throw Unsupported("no such sparsity selector");
   }

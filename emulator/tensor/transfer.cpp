@@ -136,7 +136,8 @@ class FragmentTransfer {
     const auto layout = decoder.acceptOneOf({"row", "col"});
     if (!layout || !decoder.accept("sync")) throw Unsupported("no layout, or no .sync");
     across_ = (layout == 1) != fragment_.flipped;
-    const unsigned narrowest = matrix == Matrix::accumulator ? 16 : across_ ? 8 : 1;
+    const unsigned narrowestFactor = across_ ? 8 : 1;
+    const unsigned narrowest = matrix == Matrix::accumulator ? 16 : narrowestFactor;
     if (fragment_.bits < narrowest || fragment_.bits > 64) rejectType(type_);
 
     base_ = decoder.address(decoder.operand(addressOperand));

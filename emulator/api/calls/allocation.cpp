@@ -41,7 +41,20 @@ void freeNow(void* pointer, MemoryKind kind) {
   blockToFree(addressOf(pointer), kind);
   waitForAllTasks();
   Block& block = blockToFree(addressOf(pointer), kind);  // again: other threads may have run
-  if (!block.belongsToGraph) release(block);
+  if (!block.belongsToGraph) return release(block);
+  graphMemoryOf(block)->isFreed = true;
+}
+
+Action allocationNode(void** pointer, std::size_t size) {
+  const auto memory = graphMemoryOf(allocate({.size = size, .belongsToGraph = true}));
+  memory->isFreed = true;  // until a launch
+  *pointer = pointerTo(memory->address);
+  return {.type = cudaGraphNodeTypeMemAlloc, .memory = memory};
+}
+
+Action freeingNode(void* pointer) {
+  return {.type = cudaGraphNodeTypeMemFree,
+          .memory = graphMemoryOf(blockToFree(addressOf(pointer), MemoryKind::device))};
 }
 
 // The largest size if it overflows, which is then refused like any other that is too large.
@@ -139,9 +152,9 @@ void cudaMallocFromPoolAsync(void** pointer, std::size_t size, cudaMemPool_t han
   const auto pool = poolOf(handle);
   required(pointer) = nullptr;
   if (size == 0) return;
-  Block& block = allocate({.size = size, .belongsToGraph = queue->capture != nullptr});
+  if (queue->capture) return captureNode(*queue, allocationNode(pointer, size));
+  Block& block = allocate({.size = size});
   *pointer = pointerTo(block.address);
-  if (queue->capture) return captureNode(*queue, {cudaGraphNodeTypeMemAlloc});
   block.pool = pool;
   pool->mostUsed = std::max(pool->mostUsed, pool->used += size);
 }
@@ -150,16 +163,15 @@ void cudaMallocAsync(void** pointer, std::size_t size, cudaStream_t stream) {
   cudaMallocFromPoolAsync(pointer, size, pools().current, stream);
 }
 
-// A graph keeps its memory from launch to launch.
 void cudaFreeAsync(void* pointer, cudaStream_t stream) {
   const StreamRef queue = streamOf(stream);
   if (pointer == nullptr) return;
+  if (queue->capture) return captureNode(*queue, freeingNode(pointer));
   Block& block = blockToFree(addressOf(pointer), MemoryKind::device);
-  if (queue->capture) {
-    expect(block.belongsToGraph, "a graph can free only what a graph has allocated");
-    return captureNode(*queue, {cudaGraphNodeTypeMemFree});
+  if (block.belongsToGraph) {
+    graphMemoryOf(block)->isFreed = true;
+    return;
   }
-  if (block.belongsToGraph) return;
   if (block.kind == MemoryKind::managed)
     fail(cudaErrorNotSupported, "the memory is managed", "use `cudaFree`");
   submit(*queue, device::Free{block.address});
@@ -170,16 +182,13 @@ void cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph,
                               const cudaGraphNode_t* after, std::size_t count,
                               cudaMemAllocNodeParams* parameters) {
   expect(required(parameters).bytesize != 0, "the size is 0");
-  parameters->dptr =
-      pointerTo(allocate({.size = parameters->bytesize, .belongsToGraph = true}).address);
-  required(node) = addNode(graph, {after, after + count}, {cudaGraphNodeTypeMemAlloc});
+  required(node) = addNode(graph, {after, after + count},
+                           allocationNode(&parameters->dptr, parameters->bytesize));
 }
 
 void cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
                              std::size_t count, void* pointer) {
-  expect(blockToFree(addressOf(pointer), MemoryKind::device).belongsToGraph,
-         "a graph can free only what a graph has allocated");
-  required(node) = addNode(graph, {after, after + count}, {cudaGraphNodeTypeMemFree});
+  required(node) = addNode(graph, {after, after + count}, freeingNode(pointer));
 }
 
 void cudaDeviceGraphMemTrim(int device) { checkDevice(device); }

@@ -251,6 +251,26 @@ SCENARIO(graphBranchesRace) {
   cudaGraphLaunch(executable, 0);
 }
 
+SCENARIO(graphsGiveTheirMemoryBack) {
+  for (int round = 0; round < 6; ++round) {
+    const bool graphFrees = round % 2 == 0;
+    int* scratch;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal);
+    CHECK(cudaMallocAsync(&scratch, size_t{3} << 30, first));
+    if (graphFrees) cudaFreeAsync(scratch, first);
+    cudaStreamEndCapture(first, &graph);
+    cudaGraphInstantiate(&executable, graph);
+    cudaGraphLaunch(executable, first);
+    cudaGraphExecDestroy(executable);
+    cudaGraphDestroy(graph);
+    if (graphFrees) continue;
+    setEvery<<<1, 1, 0, first>>>(scratch, 1);
+    cudaFree(scratch);
+  }
+}
+
 SCENARIO(textureArray) {
   cudaArray_t array;
   const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
