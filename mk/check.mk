@@ -25,4 +25,4 @@ $(call objects,$(TEST_FOLDERS:%/=%)): private OPTIMIZE := -O0
 check: $(CHECKS)
 
 check-readme: all
-	@bash mk/check-readme.sh
+	@bash mk/tests/check-readme.sh

@@ -35,11 +35,18 @@ lint-web:
 lint-shell:
 	$(call linter,shellcheck,$(SHELL_FILES))
 
+CLANG_FLAGS = -std=c++23 --no-default-config --target=$(MACHINE)-conda-linux-gnu \
+  --gcc-toolchain=$(TOOLCHAIN) --sysroot=$(TOOLCHAIN)/$(MACHINE)-conda-linux-gnu/sysroot $(CPPFLAGS)
+
+# The standard library's headers would otherwise take a third of clang-tidy's time.
+TIDY_PRECOMPILED := $(BUILD)/tidy/precompiled.pch
+$(TIDY_PRECOMPILED): support/precompiled.h mk/lint.mk $(LINTERS_READY) $(TOOLCHAIN_READY)
+	@mkdir -p $(@D)
+	@$(LINTERS)/bin/clang-22 $(CLANG_FLAGS) -fpch-instantiate-templates -x c++-header $< -o $@
+
 # A part adds include paths to TIDY_FLAGS, and what must exist first to TIDY_NEEDS.
-$(TIDY_TARGETS): tidy/%: $(TIDY_NEEDS)
-	@$(LINTERS)/bin/clang-tidy --quiet $* -- -std=c++23 --no-default-config \
-	  --target=$(MACHINE)-conda-linux-gnu --gcc-toolchain=$(TOOLCHAIN) \
-	  --sysroot=$(TOOLCHAIN)/$(MACHINE)-conda-linux-gnu/sysroot $(CPPFLAGS) $(TIDY_FLAGS)
+$(TIDY_TARGETS): tidy/%: $(TIDY_PRECOMPILED) $(TIDY_NEEDS)
+	@$(LINTERS)/bin/clang-tidy --quiet $* -- $(CLANG_FLAGS) -include-pch $(TIDY_PRECOMPILED) $(TIDY_FLAGS)
 
 # A lab's own programs are built with a header and a macro that gpulab supplies.
 LAB_PROGRAMS := $(filter tidy/labs/%/main.cpp tidy/labs/%/tests.cpp,$(TIDY_TARGETS))

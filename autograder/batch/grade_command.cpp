@@ -38,6 +38,28 @@ std::vector<std::string> distinctFiles(const std::vector<Student>& students) {
   return {digests.begin(), digests.end()};
 }
 
+// Grading only the latecomers' files would turn everybody else into one who sent nothing.
+void rejectPartOfClass(const std::vector<Receipt>& earlier, const std::vector<Student>& students) {
+  std::set<std::string> present;  // labels and digests, since either may have changed
+  for (const Student& student : students) {
+    if (student.choice.kind == Choice::Kind::missing) continue;
+    present.insert({student.label, student.choice.file.digest});
+  }
+  std::size_t graded = 0;
+  std::size_t absent = 0;
+  for (const Receipt& receipt : earlier) {
+    if (receipt.digest.empty()) continue;
+    ++graded;
+    if (!present.contains(receipt.names[0]) && !present.contains(receipt.digest)) ++absent;
+  }
+  if (2 * absent <= graded) return;
+  throw std::invalid_argument(
+      formatted("these submissions lack {} of the {} that --out has grades for, which would be "
+                "lost. Add late "
+                "work to the whole download, or choose another --out",
+                absent, counted(graded, "student")));
+}
+
 class GradeCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
@@ -84,6 +106,7 @@ class GradeCommand final : public Subcommand {
       records.overrides = readOverrides(settings.overrides, term, lab.name);
     const Download download = readDownload(submissions_, wantedFileOf(lab), store.sources());
     const std::vector<Student> students = listClass(download, records, term);
+    rejectPartOfClass(store.receipts(), students);
     store.save(settings);
 
     const std::string fingerprint = gradeWhatIsNew(lab, store, settings, distinctFiles(students));

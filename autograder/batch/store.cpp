@@ -101,7 +101,10 @@ void Store::save(const RunSettings& settings) const { write(folder_ / "settings.
 Plan Store::plan() const { return read(folder_ / "plan.json"); }
 void Store::save(const Plan& plan) const { write(folder_ / "plan.json", plan); }
 
-std::vector<Receipt> Store::receipts() const { return read(folder_ / "receipts.json"); }
+std::vector<Receipt> Store::receipts() const {
+  if (!fs::exists(folder_ / "receipts.json")) return {};
+  return read(folder_ / "receipts.json");
+}
 void Store::save(const std::vector<Receipt>& receipts) const {
   write(folder_ / "receipts.json", receipts);
 }

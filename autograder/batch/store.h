@@ -102,6 +102,8 @@ class Store {
   std::filesystem::path folder_;
 };
 
+// These three are here so that the JSON library, which is slow to compile, is read once.
+
 // One student's entry in results.json. `record` may be null.
 std::string studentJson(const Student& student, const Mark& mark, const Record* record);
 // The head of a student's own page, with nothing that is meant for staff.

@@ -6,7 +6,8 @@
 
 #include "autograder/intake/submission.h"
 #include "autograder/marks/gradebook.h"
-#include "autograder/marks/staff_files.h"
+#include "autograder/marks/overrides.h"
+#include "autograder/marks/roster.h"
 
 namespace gpulab::classroom {
 

@@ -162,6 +162,13 @@ void Table::fail(const TableRow& row, const std::string& message) const {
   throw CourseFault({file_, row.line}, message);
 }
 
+void Table::rejectStrayCells(const TableRow& row) const {
+  for (std::size_t column = header().cells.size(); column < row.cells.size(); ++column) {
+    if (row.at(column).empty()) continue;
+    fail(row, "this row has more cells than the header; put text with a comma in quotes");
+  }
+}
+
 std::optional<std::size_t> findColumn(const TableRow& header,
                                       std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {

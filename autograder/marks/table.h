@@ -43,6 +43,8 @@ class Table {
 
   // Throws CourseFault, with the file and the row's line.
   [[noreturn]] void fail(const TableRow& row, const std::string& message) const;
+  // Fails if the row is wider than the header, as one typed with a bare comma is.
+  void rejectStrayCells(const TableRow& row) const;
 
  private:
   std::filesystem::path file_;

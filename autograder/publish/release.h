@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,11 @@ inline constexpr std::uint64_t kLargestFile = 256 << 20;
 // What students get, with these labs. It is put together from what they need, never by leaving
 // things out of a copy, and each skeleton comes from the solution rather than from labs/.
 FileTree studentsTree(const Course& course, const std::vector<Lab>& labs);
+
+using Digests = std::map<std::string, std::string>;  // by path
+
+// What the release in `folder` came with. Empty if it is none.
+Digests manifestOf(const std::filesystem::path& folder);
 
 // Lists the digest of every other file.
 void addManifest(FileTree& files);

@@ -71,6 +71,9 @@ class GradeTest(unittest.TestCase):
     def check_refusals(self):
         reseeded = os.environ | {"GPULAB_SEED": "another"}
         self.assertIn("--new-seed", gpulab(*self.students.arguments, status=2, env=reseeded))
+        (self.folder / "late/student-99").mkdir(parents=True)
+        late = ["grade", self.folder / "late", *self.students.arguments[2:]]
+        self.assertIn("lack 5 of the 5 students", gpulab(*late, status=2))
         (self.folder / "feedback").mkdir()
         arguments = ["grade", self.students.bait.download, "--lab", LAB, "--out", self.folder]
         self.assertIn("did not write it", gpulab(*arguments, status=2))

@@ -1,4 +1,4 @@
-#include "autograder/marks/staff_files.h"
+#include "autograder/marks/overrides.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,29 +12,6 @@ namespace {
 
 const std::vector<std::string> kEffectColumns{"extension", "submitted", "points",
                                               "adjust",    "excused",   "file"};
-// The most telling first.
-constexpr std::array kNameColumns{"student",   "username",      "login",     "sis login id",
-                                  "email",     "email address", "id",        "student id",
-                                  "sid",       "sis user id",   "id number", "name",
-                                  "full name", "student name"};
-using Words = std::initializer_list<std::string_view>;
-constexpr Words kFamilyName{"last name", "surname", "family name"};
-constexpr Words kGivenName{"first name", "given name"};
-
-bool hasNameColumn(const TableRow& row) {
-  return findColumn(row, kFamilyName) || std::ranges::any_of(kNameColumns, [&](const char* name) {
-           return findColumn(row, {name}).has_value();
-         });
-}
-
-void rejectStrayCells(const Table& table, const TableRow& row) {
-  for (std::size_t column = table.header().cells.size(); column < row.cells.size(); ++column) {
-    if (!row.at(column).empty()) {
-      table.fail(row, "this row has more cells than the header; put text with a comma in quotes");
-    }
-  }
-}
-
 void rejectMisspeltColumns(const Table& table) {
   std::vector<std::string> known = kEffectColumns;
   known.insert(known.end(), {"student", "lab", "reason"});
@@ -86,6 +63,7 @@ std::optional<double> parseOptionalPoints(const std::string& text) {
 }
 
 bool parseYesOrNo(const std::string& text) {
+  using Words = std::initializer_list<std::string_view>;
   const std::string word = lowerCase(text);
   if (std::ranges::contains(Words{"yes", "y", "true", "1", "x", "ex", "excused"}, word))
     return true;
@@ -132,37 +110,7 @@ std::string labNamed(const Table& table, const TableRow& row, const Term& term) 
   table.fail(row, formatted("there is no lab `{}`.{}", name, suggestion(name, known)));
 }
 
-// Those who work alone are no team, however the roster says so.
-std::string teamOf(const Table& table, const TableRow& row) {
-  const std::string team = row.at(table.column({"team", "group"}));
-  const Words alone{"", "na", "none", "solo", "alone", "individual", "\u2013", "\u2014"};
-  return std::ranges::contains(alone, squeezed(team)) ? "" : team;
-}
-
-// "Family, Given"
-std::string nameInParts(const Table& table, const TableRow& row) {
-  std::vector<std::string> parts{row.at(table.column(kFamilyName)),
-                                 row.at(table.column(kGivenName))};
-  std::erase(parts, "");
-  return joined(parts, ", ");
-}
-
 }  // namespace
-
-std::vector<RosterEntry> readRoster(const std::filesystem::path& file) {
-  const Table table(file, "a `student` column", hasNameColumn);
-  std::vector<RosterEntry> roster;
-  for (const std::size_t index : table.body()) {
-    const TableRow& row = table.row(index);
-    rejectStrayCells(table, row);
-    RosterEntry entry{.team = teamOf(table, row), .place = {file, row.line}};
-    for (const char* name : kNameColumns) entry.names.push_back(row.at(table.column({name})));
-    entry.names.push_back(nameInParts(table, row));
-    if (joined(entry.names, "").empty()) table.fail(row, "this row names no student");
-    roster.push_back(std::move(entry));
-  }
-  return roster;
-}
 
 std::vector<Override> readOverrides(const std::filesystem::path& file, const Term& term,
                                     const std::string& lab) {
@@ -173,7 +121,7 @@ std::vector<Override> readOverrides(const std::filesystem::path& file, const Ter
   std::vector<Override> overrides;
   for (const std::size_t index : table.body()) {
     const TableRow& row = table.row(index);
-    rejectStrayCells(table, row);
+    table.rejectStrayCells(row);
     if (const std::string named = labNamed(table, row, term); !named.empty() && named != lab)
       continue;
     try {

@@ -1,8 +1,7 @@
 #pragma once
 
-// The two CSV files that staff write themselves. Reading either throws CourseFault.
+// Staff's exceptions for single students: see docs/instructors.md.
 
-#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,14 +11,6 @@
 #include "autograder/marks/term.h"
 
 namespace gpulab::classroom {
-
-struct RosterEntry {
-  std::vector<std::string> names;  // one a column, the most telling first
-  std::string team;
-  Place place;
-};
-
-std::vector<RosterEntry> readRoster(const std::filesystem::path& file);
 
 struct Override {
   std::string student;
@@ -33,7 +24,7 @@ struct Override {
   std::string reason;
 };
 
-// The rows for `lab`, and those that leave the lab empty.
+// The rows for `lab`, and those that leave the lab empty. Throws CourseFault.
 std::vector<Override> readOverrides(const std::filesystem::path& file, const Term& term,
                                     const std::string& lab);
 

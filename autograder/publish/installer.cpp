@@ -1,4 +1,4 @@
-#include <algorithm>
+// Brings a folder up to a release, without losing what its owner has changed.
 
 #include "autograder/lab/digest.h"
 #include "autograder/process/process.h"
@@ -12,30 +12,6 @@ namespace gpulab::classroom {
 namespace {
 
 namespace fs = std::filesystem;
-using Digests = std::map<std::string, std::string>;  // by path
-
-constexpr std::string_view kManifestHeader = "# gpulab release, format 1";
-
-Digests parseManifest(const std::string& text) {
-  const std::vector<std::string_view> lines = splitLines(text);
-  if (lines.empty() || lines[0] != kManifestHeader) {
-    throw std::invalid_argument(kManifest + " is damaged, or from another version of gpulab");
-  }
-  Digests digests;
-  for (const std::string_view line : std::span(lines).subspan(1)) {
-    const std::size_t gap = line.find("  ");
-    const fs::path path = gap == std::string_view::npos ? "" : line.substr(gap + 2);
-    if (path.empty() || path.is_absolute() || std::ranges::contains(path, "..")) {
-      throw std::invalid_argument(formatted("{} has a bad line: {}", kManifest, line));
-    }
-    digests[path] = line.substr(0, gap);
-  }
-  return digests;
-}
-
-Digests installedIn(const fs::path& folder) {
-  return fs::exists(folder / kManifest) ? parseManifest(readFile(folder / kManifest)) : Digests();
-}
 
 std::string digestOf(const fs::path& file) {
   return fs::exists(file) ? sha256(readFile(file)) : "";
@@ -52,7 +28,7 @@ std::string differences(const fs::path& before, const std::string& after) {
 class Installer {
  public:
   Installer(const FileTree& release, const fs::path& folder)
-      : release_(release), folder_(folder), installed_(installedIn(folder)) {}
+      : release_(release), folder_(folder), installed_(manifestOf(folder)) {}
 
   // The records go last, so that an interrupted update can simply be run again.
   std::string run() {
@@ -137,46 +113,9 @@ class Installer {
 
 }  // namespace
 
-void addManifest(FileTree& files) {
-  files.erase(kManifest);
-  std::string text = formatted("{}\n", kManifestHeader);
-  for (const auto& [path, content] : files)
-    text += formatted("{}  {}\n", sha256(content.bytes), path);
-  files[kManifest] = {text};
-}
-
-FileTree readRelease(const fs::path& tree) {
-  // A download may wrap the release in a folder, and a folder may hold much else, such as a build.
-  std::optional<std::string> prefix;
-  FileTree files;
-  walkTree(tree, [&](const TreeEntry& entry) {
-    if (entry.path != kManifest && !entry.path.ends_with('/' + kManifest)) return;
-    if (prefix && prefix->size() + kManifest.size() <= entry.path.size()) return;
-    prefix = entry.path.substr(0, entry.path.size() - kManifest.size());
-    files[kManifest] = {entry.read(kLargestFile)};
-  });
-  if (!prefix)
-    throw std::invalid_argument(
-        formatted("{} is no release: it has no {}", tree.string(), kManifest));
-
-  const Digests digests = parseManifest(files[kManifest].bytes);
-  walkTree(tree, [&](const TreeEntry& entry) {
-    if (entry.kind != TreeEntry::Kind::file || !entry.path.starts_with(*prefix)) return;
-    const std::string path = entry.path.substr(prefix->size());
-    if (digests.contains(path)) files[path] = {entry.read(kLargestFile), entry.executable};
-  });
-  for (const auto& [path, digest] : digests) {
-    if (!files.contains(path) || sha256(files[path].bytes) != digest) {
-      throw std::invalid_argument(
-          formatted("{} is not as it was released: {} is missing or changed", tree.string(), path));
-    }
-  }
-  return files;
-}
-
 std::vector<std::string> editedFiles(const fs::path& folder) {
   std::vector<std::string> edited;
-  for (const auto& [path, digest] : installedIn(folder)) {
+  for (const auto& [path, digest] : manifestOf(folder)) {
     if (fs::exists(folder / path) && digestOf(folder / path) != digest) edited.push_back(path);
   }
   return edited;
