@@ -47,12 +47,12 @@ class PublishTest(unittest.TestCase):
     def test_a_release_holds_nothing_secret(self):
         (self.staff / WORK).write_text(SOLUTION)
         for folder in self.staff, self.staff / WORK.parent:
-            (folder / "roster.csv").write_text("student\n")
+            (folder / "enrolled.csv").write_text("student\n")
             (folder / "marks/state/sources").mkdir(parents=True)
-            (folder / "marks/roster.html").write_text("student-01")
+            (folder / "marks/enrolled.html").write_text("student-01")
         self.as_staff("release", self.release)
         names = " ".join(str(file.relative_to(self.release)) for file in self.release.rglob("*"))
-        for secret in "solutions", "transpose", "roster", "secret-seed", "hidden.toml", ".git/":
+        for secret in "solutions", "transpose", "enrolled", "secret-seed", "hidden.toml", ".git/":
             self.assertNotIn(secret, names)
         self.assertNotIn("tuned.", names)
         for page in self.release / "README.md", *self.release.glob("docs/*.md"):
