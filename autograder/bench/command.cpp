@@ -43,7 +43,7 @@ class BenchCommand final : public Subcommand {
   int run() override {
     const std::vector<Lab> labs = chosenLabs();
     if (!file_.empty() && labs.size() != 1) throw std::invalid_argument("--file needs one LAB");
-    return findGpu() ? time(labs) : count(labs);
+    return findGpu() ? timeOnGpu(labs) : showCounters(labs);
   }
 
  private:
@@ -67,7 +67,7 @@ class BenchCommand final : public Subcommand {
     return entrant;
   }
 
-  int count(const std::vector<Lab>& labs) const {
+  int showCounters(const std::vector<Lab>& labs) const {
     show(
         "There is no NVIDIA GPU here, so nothing can be timed. The emulator's counters show what "
         "would make a kernel slow.\n");
@@ -91,14 +91,14 @@ class BenchCommand final : public Subcommand {
     return status;
   }
 
-  void add(const Lab& lab) {
+  void addBenchmark(const Lab& lab) {
     if (!hasPlan(lab) && names_.empty()) return;
     if (!hasPlan(lab)) {
       throw std::invalid_argument(formatted(
           "{0} has no bench.toml. `make test LAB={0}` times its cases on this GPU.", lab.name));
     }
     Plan plan = loadPlan(lab);
-    shrinkToFit(plan, bytes());
+    shrinkToFit(plan, bufferBytes());
     std::vector<Entrant> entrants = peerEntrants(plan);
     for (const Entrant& entrant : staffEntrants(lab)) entrants.push_back(entrant);
     if (const std::optional<Entrant> work = studentsWork(lab)) {
@@ -108,7 +108,7 @@ class BenchCommand final : public Subcommand {
     benchmarks_.emplace_back(std::move(plan), entrants);
   }
 
-  std::uint64_t bytes() const {
+  std::uint64_t bufferBytes() const {
     return mebibytes_ == 0 ? usableGpuBytes() : std::uint64_t{mebibytes_} << 20;
   }
 
@@ -121,36 +121,36 @@ class BenchCommand final : public Subcommand {
     forEachInParallel(tasks.size(), options_.jobs, [&](std::size_t i) { tasks[i](); });
   }
 
-  int time(const std::vector<Lab>& labs) {
-    for (const Lab& lab : labs) add(lab);
+  int timeOnGpu(const std::vector<Lab>& labs) {
+    for (const Lab& lab : labs) addBenchmark(lab);
     if (benchmarks_.empty()) throw std::invalid_argument("no lab has a bench.toml");
     const fs::path folder = out_.empty() ? cacheFolder() / "bench" : fs::path(out_);
     fs::create_directories(folder);
     prepare();
-    const Peaks peaks = measurePeaks(labs[0].course, bytes());
-    print(
+    const Peaks peaks = measurePeaks(labs[0].course, bufferBytes());
+    showAndKeep(
         formatted("{}, {}: a copy moves {:.0f} GB/s, and arithmetic reaches {:.0f} GFLOP/s.\n"
                   "Times are medians, in milliseconds. Ratios are for your version, or else the "
                   "tuned one or the solution.\n\n",
                   findGpu()->name, toolchain().version, peaks.bytesPerSecond / 1e9,
                   peaks.flopsPerSecond / 1e9));
-    print(tableHead(withStudent_));
+    showAndKeep(tableHead(withStudent_));
     std::vector<LabTimes> all;
     std::string notes;
     for (const Benchmark& benchmark : benchmarks_) {
-      print(tableRows(all.emplace_back(benchmark.run(peaks)), withStudent_));
+      showAndKeep(tableRows(all.emplace_back(benchmark.run(peaks)), withStudent_));
       notes += remarks(all.back());
     }
-    if (!notes.empty()) print('\n' + notes);
-    writeFile(folder / "table.md", printed_);
+    if (!notes.empty()) showAndKeep('\n' + notes);
+    writeFile(folder / "table.md", table_);
     writeFile(folder / "roofline.svg", rooflineSvg(all, peaks, findGpu()->name));
     show(formatted("\nThe roofline is in {}.\n", printable(displayPath(folder / "roofline.svg"))));
     return std::ranges::any_of(all, hasFailed) ? kExitFailed : 0;
   }
 
-  void print(const std::string& text) {
+  void showAndKeep(const std::string& text) {
     show(text);
-    printed_ += text;
+    table_ += text;
   }
 
   GradeOptions options_ = interactiveOptions();
@@ -160,7 +160,7 @@ class BenchCommand final : public Subcommand {
   unsigned mebibytes_ = 0;
   std::list<Benchmark> benchmarks_;
   bool withStudent_ = false;
-  std::string printed_;
+  std::string table_;
 };
 
 }  // namespace

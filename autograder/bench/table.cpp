@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <ranges>
 
 #include "autograder/bench/report.h"
 #include "support/format.h"
@@ -8,19 +10,30 @@
 namespace gpulab::bench {
 namespace {
 
-constexpr std::size_t kStudentColumn = 3;
+struct Column {
+  std::string_view title;
+  std::size_t width = 0;
+  bool isText = false;  // and so set to the left
+};
+constexpr std::string_view kStudentsTitle = "Yours";
+constexpr std::array<Column, 10> kColumns{
+    {{.title = "Lab", .width = 14, .isText = true},
+     {.title = "Size", .width = 22, .isText = true},
+     {"CPU", 7},
+     {kStudentsTitle, 7},
+     {"Solution", 8},
+     {"Tuned", 7},
+     {"Limit", 7},
+     {"Of limit", 8},
+     {"Noise", 5},
+     {.title = "Peers (speed-up on each)", .width = 24, .isText = true}}};
 
-std::string line(std::vector<std::string> cells, bool withStudent, char padding = ' ') {
-  std::vector<int> widths{-14, -22, 7, 7, 8, 7, 7, 8, 5, -24};  // negative for text
-  if (!withStudent) {
-    cells.erase(cells.begin() + kStudentColumn);
-    widths.erase(widths.begin() + kStudentColumn);
-  }
+std::string line(const std::vector<std::string>& cells, bool withStudent, char padding = ' ') {
   std::string text;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const std::size_t width = std::max<std::size_t>(std::abs(widths[i]), cells[i].size());
-    const std::string spare(width - cells[i].size(), padding);
-    text += "| " + (widths[i] < 0 ? cells[i] + spare : spare + cells[i]) + ' ';
+  for (const auto& [column, cell] : std::views::zip(kColumns, cells)) {
+    if (column.title == kStudentsTitle && !withStudent) continue;
+    const std::string spare(column.width - std::min(column.width, cell.size()), padding);
+    text += "| " + (column.isText ? cell + spare : spare + cell) + ' ';
   }
   return text + "|\n";
 }
@@ -72,10 +85,13 @@ std::string worstNoise(const Row& row) {
 }  // namespace
 
 std::string tableHead(bool withStudent) {
-  return line({"Lab", "Size", "CPU", "Yours", "Solution", "Tuned", "Limit", "Of limit", "Noise",
-               "Peers (speed-up on each)"},
-              withStudent) +
-         line({"", "", ":", ":", ":", ":", ":", ":", ":", ""}, withStudent, '-');
+  std::vector<std::string> titles;
+  std::vector<std::string> alignments;
+  for (const Column& column : kColumns) {
+    titles.emplace_back(column.title);
+    alignments.emplace_back(column.isText ? "" : ":");
+  }
+  return line(titles, withStudent) + line(alignments, withStudent, '-');
 }
 
 std::string tableRows(const LabTimes& times, bool withStudent) {

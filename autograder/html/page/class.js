@@ -18,7 +18,8 @@ import {
 } from "./dom.js";
 import { codeOf, codeRow, tokenLines } from "./source.js";
 
-const MOST_EXAMPLES = 3;
+const MOST_EXAMPLES = 3; // of one mistake
+const MISTAKES_UNFOLDED = 3;
 
 const linkTo = ({ student, page }) =>
   html("a", { href: `feedback/${encodeURIComponent(page)}` }, student);
@@ -103,7 +104,7 @@ function commonestMistakes(students) {
     return html(
       "details",
       html("summary", shareOfClass(titleOf(kind), ofKind, students)),
-      rank < MOST_EXAMPLES && { open: "" },
+      rank < MISTAKES_UNFOLDED && { open: "" },
       variants.slice(0, MOST_EXAMPLES).map(([, alike]) => exampleOf(alike)),
     );
   });

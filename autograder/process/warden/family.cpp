@@ -11,7 +11,7 @@
 
 #include <algorithm>
 #include <csignal>
-#include <iterator>
+#include <ranges>
 #include <set>
 #include <sstream>
 
@@ -38,14 +38,18 @@ std::vector<int> numbersIn(const fs::path& folder) {
 
 fs::path folderOf(pid_t process) { return "/proc/" + std::to_string(process); }
 
-// utime, stime, cutime and cstime: fields 14 to 17, of which the second is a name in parentheses.
+// The sum of utime, stime, cutime and cstime. The name before them, in parentheses, may hold
+// spaces.
 microseconds cpuTimeOf(pid_t process) {
+  constexpr int kFieldsBetween = 11;
+  constexpr int kTimeFields = 4;
   const std::string stat = kernelFile(folderOf(process) / "stat");
-  std::istringstream text(stat.substr(stat.rfind(')') + 1));
-  const std::vector<std::string> fields(std::istream_iterator<std::string>(text), {});
+  std::istringstream afterName(stat.substr(stat.rfind(')') + 1));
   std::int64_t ticks = 0;
-  for (std::size_t field = 14; field <= 17 && field - 3 < fields.size(); ++field)
-    ticks += std::stoll(fields[field - 3]);
+  for (const std::string& field : std::views::istream<std::string>(afterName) |
+                                      std::views::drop(kFieldsBetween) |
+                                      std::views::take(kTimeFields))
+    ticks += std::stoll(field);
   return microseconds(ticks * 1'000'000 / ::sysconf(_SC_CLK_TCK));
 }
 

@@ -112,6 +112,7 @@ Outcome Watch::untilEnd(Child& child) {
 }
 
 std::optional<Outcome::End> Watch::nextEvent(Child& child) {
+  enum : std::uint8_t { kSignals = 2, kControl };  // after the streams
   std::array<pollfd, 4> events{{{child.streams[0].number(), POLLIN},
                                 {child.streams[1].number(), POLLIN},
                                 {signals_.number(), POLLIN},
@@ -122,9 +123,9 @@ std::optional<Outcome::End> Watch::nextEvent(Child& child) {
   for (std::size_t stream = 0; stream < child.streams.size(); ++stream)
     if (events[stream].revents != 0) readStream(child, stream);
   if (tooMuchOutput_) return End::output;
-  if (events[2].revents != 0)
+  if (events[kSignals].revents != 0)
     if (const auto end = handleSignal(child.id)) return end;
-  if (events[3].revents != 0) return End::stopped;
+  if (events[kControl].revents != 0) return End::stopped;
   if (Clock::now() < nextMeasurement_) return std::nullopt;
   const auto end = passedLimit(child.id);
   nextMeasurement_ = Clock::now() + kMeasuringInterval;
