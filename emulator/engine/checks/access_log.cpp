@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
+#include <ranges>
+#include <utility>
 
 #include "emulator/engine/execute/warp.h"
 #include "emulator/engine/memory/request.h"
@@ -13,6 +15,9 @@ namespace {
 constexpr unsigned kUnitsPerMarks = 32;
 // A log may take twice its region's bytes, and this much for a small region.
 constexpr std::uint64_t kLeastBudget = 256 << 10;
+// How far back to look. An entry that a warp has extended must still be found when it repeats it.
+constexpr std::uint32_t kEntriesToExtend = 6;
+constexpr std::uint32_t kEntriesToRepeat = 16;
 
 // An atomic that does not protect against every other thread counts as a write.
 AccessKind effectiveKind(const Request& request) {
@@ -28,6 +33,21 @@ LaneMask lanesToMark(const Shape& shape) {
   if (shape.form != Shape::Form::broadcast) return shape.lanes;
   const LaneMask afterFirst = shape.lanes & (shape.lanes - 1);
   return shape.lanes ^ (afterFirst & (afterFirst - 1));
+}
+
+// False if the request is not the entry's next step.
+bool extend(AccessLog::Entry& entry, std::uint64_t origin, ThreadId warp) {
+  constexpr std::uint32_t kMaxCount = 1 << 20;
+  const auto originStep = static_cast<std::int64_t>(origin - entry.lastOrigin);
+  const ThreadId warpStep = warp - entry.lastWarp;
+  const bool follows = originStep == entry.originStep && warpStep == entry.warpStep;
+  if (entry.count != 1 && (!follows || entry.count == kMaxCount)) return false;
+  entry.lastOrigin = origin;
+  entry.originStep = originStep;
+  entry.lastWarp = warp;
+  entry.warpStep = warpStep;
+  ++entry.count;
+  return true;
 }
 
 }  // namespace
@@ -51,17 +71,25 @@ class AccessLog::Marker {
     const auto unitOf = [&](unsigned lane) { return (origin + shape.offsets[lane]) >> shift; };
 
     if (shape.size == 1U << shift && shape.form == Shape::Form::consecutive)
-      return markRow(origin >> shift, shape.lanes >> std::countr_zero(shape.lanes));
+      return markRow(origin >> shift, shape.lanes >> shape.firstLane);
     if (shape.size == 1U << shift && shape.form == Shape::Form::consecutiveHalves) {
       return markRow(unitOf(0), lowBits(kHalfWarp)) &&
              markRow(unitOf(kHalfWarp), lowBits(kHalfWarp));
     }
-    const std::uint32_t units = lowBits(std::max(shape.size >> shift, 1U));
+    // Neighbouring lanes mostly share their Marks, so their bits are gathered first.
+    const std::uint32_t unitsOfLane = lowBits(std::max(shape.size >> shift, 1U));
+    std::uint64_t index = (origin >> shift) / kUnitsPerMarks;
+    std::uint32_t gathered = 0;
     for (const unsigned lane : EachLane(lanesToMark(shape))) {
       const std::uint64_t unit = unitOf(lane);
-      if (!mark(marks_[unit / kUnitsPerMarks], units << unit % kUnitsPerMarks)) return false;
+      const std::uint32_t units = unitsOfLane << unit % kUnitsPerMarks;
+      if (unit / kUnitsPerMarks != index || (gathered & units) != 0) {
+        if (!mark(marks_[index], std::exchange(gathered, 0))) return false;
+        index = unit / kUnitsPerMarks;
+      }
+      gathered |= units;
     }
-    return true;
+    return mark(marks_[index], gathered);
   }
 
  private:
@@ -102,36 +130,46 @@ class AccessLog::Marker {
   std::optional<bool> repeats_;
 };
 
+// Newest first.
+inline auto AccessLog::recentEntries(std::uint32_t count) const {
+  return std::span(entries_.data(), entryCount_).last(std::min(count, entryCount_)) |
+         std::views::reverse;
+}
+
 // Whether each lane accesses just what it did a moment ago, as in `x[i] += y[i]`.
 inline bool AccessLog::repeatsRecentEntry(const Request& request) const {
-  constexpr std::uint32_t kRecent = 8;
   const Shape& shape = *request.shape;
-  const unsigned firstLane = std::countr_zero(shape.lanes);
-  for (std::uint32_t age = 1; age <= std::min(kRecent, entryCount_); ++age) {
-    const Entry& entry = entries_[entryCount_ - age];
-    if (entry.firstThread != request.warp.firstThread) return false;
+  return std::ranges::any_of(recentEntries(kEntriesToRepeat), [&](const Entry& entry) {
+    if (entry.lastWarp != request.warp.firstThread) return false;
+    if (entry.shapeVersion == shape.version) return entry.lastOrigin == request.origin;
     const LaneOffsets& offsets = offsetsOf(entry);
-    if (entry.size != shape.size || (shape.lanes & ~entry.lanes) != 0 ||
-        entry.origin + offsets[firstLane] != request.origin) {
-      continue;
-    }
-    if (shape.isLayoutOf(reinterpret_cast<const std::uint32_t*>(offsets.data()))) return true;
-  }
-  return false;
+    return entry.size == shape.size && (shape.lanes & ~entry.lanes) == 0 &&
+           entry.lastOrigin + offsets[shape.firstLane] == request.origin &&
+           shape.isLayoutOf(reinterpret_cast<const std::uint32_t*>(offsets.data()));
+  });
 }
 
 inline void AccessLog::append(const Request& request) {
   const Shape& shape = *request.shape;
-  if (latestShape_ != &shape || latestVersion_ != shape.version) {
-    layouts_.reach(layoutCount_++) = shape.offsets;
-    latestShape_ = &shape;
-    latestVersion_ = shape.version;
+  const ThreadId warp = request.warp.firstThread;
+  const Clock clock = request.warp.block->order.clock;
+  std::uint32_t layout = layoutCount_;
+  for (Entry& entry : recentEntries(kEntriesToExtend)) {
+    if (entry.shapeVersion == shape.version) layout = entry.layout;
+    // Entries are replayed one after another, which must not reorder a thread's clocks.
+    if (entry.clock != clock) break;
+    if (entry.use != request.use->index) continue;
+    if (entry.shapeVersion == shape.version && extend(entry, request.origin, warp)) return;
+    break;
   }
-  entries_.reach(entryCount_++) = {.origin = request.origin,
+  if (layout == layoutCount_) layouts_.reach(layoutCount_++) = shape.offsets;
+  entries_.reach(entryCount_++) = {.lastOrigin = request.origin,
+                                   .shapeVersion = shape.version,
+                                   .lastWarp = warp,
+                                   .count = 1,
                                    .lanes = shape.lanes,
-                                   .firstThread = request.warp.firstThread,
-                                   .clock = request.warp.block->order.clock,
-                                   .layout = layoutCount_ - 1,
+                                   .clock = clock,
+                                   .layout = layout,
                                    .use = request.use->index,
                                    .size = static_cast<std::uint8_t>(shape.size)};
 }

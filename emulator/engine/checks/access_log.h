@@ -17,14 +17,23 @@ struct Request;
 
 class AccessLog {
  public:
+  // Requests of one site and shape, whose threads and origins advance in even steps.
   struct Entry {
-    std::uint64_t origin;
+    std::uint64_t lastOrigin;
+    std::int64_t originStep;
+    std::uint64_t shapeVersion;
+    ThreadId lastWarp;  // its first thread
+    ThreadId warpStep;
+    std::uint32_t count;
     LaneMask lanes;
-    ThreadId firstThread;
     Clock clock;
     std::uint32_t layout;  // for offsetsOf
     std::uint16_t use;
     std::uint8_t size;
+
+    // Of the request that came `age` before the last.
+    std::uint64_t originAt(std::uint32_t age) const { return lastOrigin - age * originStep; }
+    ThreadId warpAt(std::uint32_t age) const { return lastWarp - age * warpStep; }
   };
 
   // False if the request may race with a logged one, or the log is full. Clear it after that.
@@ -32,7 +41,6 @@ class AccessLog {
   void clear() {
     ++epoch_;
     entryCount_ = layoutCount_ = 0;
-    latestShape_ = nullptr;
   }
 
   std::span<const Entry> entries() const { return {entries_.data(), entryCount_}; }
@@ -49,6 +57,7 @@ class AccessLog {
     std::uint32_t contested;  // more than one thread may have touched it
   };
 
+  auto recentEntries(std::uint32_t count) const;
   bool repeatsRecentEntry(const Request& request) const;
   void append(const Request& request);
 
@@ -60,9 +69,6 @@ class AccessLog {
   std::uint32_t layoutCount_ = 0;
   ZeroedArray<Entry> entries_;
   ZeroedArray<LaneOffsets> layouts_;
-  // Where the last layout came from: most requests repeat it.
-  const Shape* latestShape_ = nullptr;
-  std::uint64_t latestVersion_ = 0;
 };
 
 }  // namespace gpulab::engine

@@ -62,10 +62,13 @@ class CellChecker {
       if (shape.lanes != logged.lanes || shape.size != use.site->size || shape.offsets != offsets) {
         shape.assign(offsets, logged.lanes, use.site->size);
       }
-      forEachRecord(shape, logged.origin, use, logged.firstThread, logged.clock, pool_,
-                    [&](std::uint64_t index, std::uint32_t piece) {
-                      return keeper.remember(cellAt(index), piece, bytesOf(pool_[piece]));
-                    });
+      const auto remember = [&](std::uint64_t index, std::uint32_t piece) {
+        return keeper.remember(cellAt(index), piece, bytesOf(pool_[piece]));
+      };
+      for (std::uint32_t age = logged.count; age-- > 0;) {
+        forEachRecord(shape, logged.originAt(age), use, logged.warpAt(age), logged.clock, pool_,
+                      remember);
+      }
     }
   }
 
@@ -147,7 +150,7 @@ class CellChecker {
     const Shape& shape = *request_.shape;
     const std::uint64_t usedBits = lowBits(8 * ptx::sizeOf(site.type));
     for (const unsigned lane : EachLane(shape.lanes)) {
-      unsigned twin = std::countr_zero(shape.lanes);
+      unsigned twin = shape.firstLane;
       while ((shape.lanes >> twin & 1) == 0 || shape.offsets[twin] != shape.offsets[lane]) ++twin;
       for (unsigned element = 0; element < site.count; ++element) {
         const Register stored = request_.value(element);

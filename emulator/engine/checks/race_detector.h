@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emulator/engine/execute/grid.h"
+#include "emulator/engine/memory/address_space.h"
 #include "emulator/engine/memory/request.h"
 
 namespace gpulab::engine {
@@ -18,7 +19,9 @@ inline void detectRaces(const Request& request) {
 inline void forgetSharedAccesses(Block& block, AccessKinds ahead) {
   for (Region& array : block.shared) {
     array.history.reset();
-    array.raceFree = raceFreeAmong(ahead);
+    // Cooperative groups order their own state by shuffles, as only NVIDIA's code may.
+    const bool reserved = array.address == addressOfSlot(kReservedSharedSlot);
+    array.raceFree = reserved ? kAllAccessKinds : raceFreeAmong(ahead);
   }
   block.sharedRecords.clear();
 }

@@ -62,7 +62,7 @@ void taintElement(const Request& request, unsigned element, LaneMask lanes) {
   request.frame.undefined.mark(bits.slot, taint);
 }
 
-void storeTaint(const Request& request, unsigned element, Taint taint) {
+[[gnu::noinline]] void storeTaint(const Request& request, unsigned element, Taint taint) {
   Definedness& definedness = request.region->definedness;
   const unsigned size = ptx::sizeOf(request.site.type);
   const Register bits =
@@ -132,11 +132,19 @@ void reportUnwritten(const Device& device, const Region& region, const std::vect
 void defineBytes(const Request& request) {
   Definedness& definedness = request.region->definedness;
   const Shape& shape = *request.shape;
-  if (shape.dense && request.region->laneStride == 0) {
-    return definedness.define(request.origin + shape.begin, request.origin + shape.end);
+  if (definedness.complete()) return;
+  const auto defineFrom = [&](unsigned lane, std::uint64_t bytes) {
+    definedness.define(request.offsetOf(lane), request.offsetOf(lane) + bytes);
+  };
+  const bool oneCopy = request.region->laneStride == 0;
+  if (oneCopy && shape.dense) {
+    defineFrom(shape.firstLane, shape.end);
+  } else if (oneCopy && shape.form == Shape::Form::consecutiveHalves) {
+    for (const unsigned lane : {0U, kHalfWarp}) defineFrom(lane, kHalfWarp * shape.size);
+  } else {
+    for (const unsigned lane : EachLane(shape.lanes))
+      definedness.defineElement(request.offsetOf(lane), shape.size);
   }
-  for (const unsigned lane : EachLane(shape.lanes))
-    definedness.define(request.offsetOf(lane), request.offsetOf(lane) + shape.size);
 }
 
 void trackLoadSlowly(const Request& request) {
@@ -147,9 +155,10 @@ void trackLoadSlowly(const Request& request) {
   }
 }
 
-void trackStoreSlowly(const Request& request) {
-  if (!request.region->definedness.complete()) defineBytes(request);
-  for (unsigned element = 0; element < request.site.count; ++element) {
+[[gnu::flatten]] void trackStoreSlowly(const Request& request) {
+  defineBytes(request);
+  for (unsigned element = 0; request.frame.undefined.any() && element < request.site.count;
+       ++element) {
     const Taint taint = request.frame.undefined.at(request.values[element], request.shape->lanes);
     if (taint.lanes != 0) storeTaint(request, element, taint);
   }

@@ -69,7 +69,7 @@ void takeExit(Warp& warp, const Path& path, Run& run, LaneMask passing) {
     case Exit::barrier:
       return warp.park({&frame, path.pc, passing, State::atBarrier});
     case Exit::collective:
-      return meetAtCollective(warp, {&frame, path.pc, passing, State::atCollective});
+      return meetAtCollective(warp, {&frame, path.pc, passing});
     case Exit::call:
       return call(warp, frame, run, passing);
     case Exit::leave:
@@ -81,56 +81,59 @@ void takeExit(Warp& warp, const Path& path, Run& run, LaneMask passing) {
   }
 }
 
-// Runs a path until it waits, or reaches `rival`: the nearest point where other lanes are ready.
-void follow(Warp& warp, Path path, std::uint32_t rival, std::uint64_t allowance) {
-  Frame& frame = *path.frame;
+// Returns the lanes that pass the run's guard.
+LaneMask executeRun(Frame& frame, Run& run, LaneMask lanes) {
+  ++run.executions;
+  run.laneExecutions += std::popcount(lanes);
   const isa::Registers registers = frame.registers;
+  const Step* step = run.begin;
+  for (const Step* const end = run.end; step != end && !frame.undefined.any(); ++step)
+    step->handler(*step, registers, lanes);
+  if (frame.undefined.any()) [[unlikely]]
+    finishRunTracking(frame, run, step, lanes);
+  return run.guard.passing(registers, lanes);
+}
+
+// Runs a path until it waits, or reaches `rival`: the nearest point where other lanes are ready.
+void follow(Warp& warp, Frame& frame, std::uint32_t pc, LaneMask lanes, std::uint32_t rival,
+            std::uint64_t allowance) {
   Run* const runs = frame.routine->runs.data();
   std::uint64_t executed = 0;
+  State state = State::ready;
   while (true) {
-    Run& run = runs[path.pc];
-    ++run.executions;
-    run.laneExecutions += std::popcount(path.lanes);
+    Run& run = runs[pc];
     executed += run.statements;
-
-    const Step* step = run.begin;
-    const Step* const end = run.end;
-    for (; step != end && !frame.undefined.any(); ++step)
-      step->handler(*step, registers, path.lanes);
-    if (frame.undefined.any()) [[unlikely]]
-      finishRunTracking(frame, run, step, path.lanes);
-
-    const LaneMask passing = run.guard.passing(registers, path.lanes);
+    const LaneMask passing = executeRun(frame, run, lanes);
     if (run.exit != Exit::jump) {
-      book(warp, path.lanes, executed);
-      return takeExit(warp, path, run, passing);
+      book(warp, lanes, executed);
+      return takeExit(warp, {&frame, pc, lanes}, run, passing);
     }
 
     // Branches, not a selection, so that the next run need not wait for the guard.
-    const std::uint32_t from = path.pc;
+    const std::uint32_t from = pc;
     if (passing == 0) {
-      path.pc = run.next;
-    } else if (passing == path.lanes || run.target == run.next) [[likely]] {
-      path.pc = run.target;
+      pc = run.next;
+    } else if (passing == lanes || run.target == run.next) [[likely]] {
+      pc = run.target;
     } else {
       ++run.divergences;
       allowance -= std::min(allowance, executed);
-      book(warp, path.lanes, std::exchange(executed, 0));
-      const LaneMask later = run.target > run.next ? passing : path.lanes & ~passing;
+      book(warp, lanes, std::exchange(executed, 0));
+      const LaneMask later = run.target > run.next ? passing : lanes & ~passing;
       const auto [nearer, further] = std::minmax(run.target, run.next);
       warp.park({&frame, further, later});
       rival = std::min(rival, further);
-      path.lanes &= ~later;
-      path.pc = nearer;
+      lanes &= ~later;
+      pc = nearer;
     }
-    if (path.pc <= from && (warp.polledInVain || executed >= allowance)) {
-      if (std::exchange(warp.polledInVain, false)) path.state = State::spinning;
+    if (pc <= from && (warp.polledInVain || executed >= allowance)) {
+      if (std::exchange(warp.polledInVain, false)) state = State::spinning;
       break;
     }
-    if (path.pc >= rival) break;
+    if (pc >= rival) break;
   }
-  book(warp, path.lanes, executed);
-  warp.park(path);
+  book(warp, lanes, executed);
+  warp.park({&frame, pc, lanes, state});
 }
 
 // Runs the ready path that is deepest in calls, and then furthest behind. False if there is none.
@@ -144,14 +147,17 @@ bool followNextPath(Warp& warp, std::uint64_t allowance) {
     }
   }
   if (best == nullptr) return false;
-  const Path chosen = std::exchange(*best, warp.paths.back());
+  Frame& frame = *best->frame;
+  const std::uint32_t pc = best->pc;
+  const LaneMask lanes = best->lanes;
+  if (best != &warp.paths.back()) *best = warp.paths.back();
   warp.paths.pop_back();
 
   std::uint32_t rival = kNoRival;
   for (const Path& path : warp.paths) {
-    if (path.state == State::ready && path.frame == chosen.frame) rival = std::min(rival, path.pc);
+    if (path.state == State::ready && path.frame == &frame) rival = std::min(rival, path.pc);
   }
-  follow(warp, chosen, rival, allowance);
+  follow(warp, frame, pc, lanes, rival, allowance);
   return true;
 }
 
@@ -167,7 +173,7 @@ bool wakeSpinningPaths(Warp& warp) {
 
 }  // namespace
 
-bool runWarp(Warp& warp) {
+[[gnu::flatten]] bool runWarp(Warp& warp) {
   Block& block = *warp.block;
   if (!std::exchange(warp.started, true)) {
     Frame& frame = openFrame(warp, *warp.grid->kernel.function.routine, warp.live, nullptr);

@@ -17,7 +17,7 @@ const LaneMask* masksOf(const Path& path) {
   return path.frame->registers.lanes<LaneMask>(path.run().control.info->operands.back());
 }
 
-GPULAB_VECTORIZED LaneMask lanesWithMask(const Path& path, LaneMask mask) {
+LaneMask lanesWithMask(const Path& path, LaneMask mask) {
   const LaneMask* masks = masksOf(path);
   return path.lanes & isa::lanesWhere([&](unsigned lane) { return masks[lane] == mask; });
 }
@@ -40,26 +40,31 @@ GPULAB_VECTORIZED LaneMask lanesWithMask(const Path& path, LaneMask mask) {
       path.place());
 }
 
-void execute(Frame& frame, const Step& step, LaneMask group, const Place* place) {
+// The lanes of a shuffle that read a lane outside their group.
+[[gnu::noinline]] Taint findOrphans(const Frame& frame, const Step& step, LaneMask group,
+                                    const Place* place) {
   const auto sourceOf = step.as<Collective>().sourceOf;
-  Warp& warp = frame.warp();
-  LaneMask orphans = 0;
-  OriginId origin = 0;
-  if (sourceOf != nullptr && group != kAllLanes && warp.grid->checks) {
-    for (const unsigned lane : EachLane(group)) {
-      const unsigned source = sourceOf(step, frame.registers, lane);
-      if ((group >> source & 1) != 0) continue;
-      if (orphans == 0)
-        origin = warp.grid->device.origins.ofShuffle(step, place, warp, lane, source);
-      orphans |= 1U << lane;
-    }
+  const Warp& warp = frame.warp();
+  Taint orphans;
+  if (sourceOf == nullptr || !warp.grid->checks) return orphans;
+  for (const unsigned lane : EachLane(group)) {
+    const unsigned source = sourceOf(step, frame.registers, lane);
+    if ((group >> source & 1) != 0) continue;
+    if (orphans.lanes == 0)
+      orphans.origin = warp.grid->device.origins.ofShuffle(step, place, warp, lane, source);
+    orphans.computed = orphans.lanes |= 1U << lane;
   }
+  return orphans;
+}
+
+void execute(Frame& frame, const Step& step, LaneMask group, const Place* place) {
+  const Taint orphans = group == kAllLanes ? Taint{} : findOrphans(frame, step, group, place);
   if (frame.undefined.any()) {
     runTracking(frame, step, group);
   } else {
     step.info->handler(step, frame.registers, group);
   }
-  frame.undefined.markAllBits(step.operands[0], Width::word, {orphans, orphans, origin});
+  if (orphans.lanes != 0) frame.undefined.markAllBits(step.operands[0], Width::word, orphans);
 }
 
 // Lanes in different branches or calls meet in the scratch frame.
@@ -118,7 +123,8 @@ void releaseLanes(Warp& warp, LaneMask group) {
 
 }  // namespace
 
-void meetAtCollective(Warp& warp, Path path) {
+GPULAB_VECTORIZED void meetAtCollective(Warp& warp, const Path& arriving) {
+  Path path{arriving.frame, arriving.pc, arriving.lanes, State::atCollective};
   std::erase_if(warp.paths, [&](const Path& other) {
     const bool here =
         other.state == State::atCollective && other.frame == path.frame && other.pc == path.pc;

@@ -16,7 +16,7 @@ struct Collective : Detail {
   unsigned (*sourceOf)(const isa::Instruction&, isa::Registers, unsigned lane) = nullptr;
 };
 
-void meetAtCollective(Warp& warp, Path path);
+void meetAtCollective(Warp& warp, const Path& arriving);
 // With no lane ready: serves lanes that have met at different statements, or whose missing
 // partners have since exited. False if there are none.
 bool resumeCollective(Warp& warp);

@@ -42,7 +42,7 @@ struct PendingCopy {
 
 struct Warp {
   // Adds the path, merging it with one that is at the same point.
-  void park(Path path) {
+  [[gnu::always_inline]] void park(const Path& path) {
     const auto runnable = [](const Path& p) { return p.state <= Path::State::spinning; };
     for (Path& other : paths) {
       if (other.pc != path.pc || other.frame != path.frame || runnable(other) != runnable(path))
@@ -51,7 +51,7 @@ struct Warp {
       other.state = std::min(other.state, path.state);
       return;
     }
-    paths.push_back(path);
+    paths.emplace_back(path.frame, path.pc, path.lanes, path.state);
   }
 
   // Notes that `poller` has seen `fingerprint`. Seeing the same again means the warp is spinning.

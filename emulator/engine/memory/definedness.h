@@ -44,15 +44,21 @@ class Definedness {
 
   void define(std::uint64_t begin, std::uint64_t end) {
     if (complete()) return;
-    forEachWord(begin, end, [&](std::uint64_t word, std::uint64_t mask) {
-      undefinedBytes_ -= std::popcount(mask & ~defined_[word]);
-      defined_[word] |= mask;
-    });
+    forEachWord(begin, end,
+                [&](std::uint64_t word, std::uint64_t mask) { defineBits(word, mask); });
+  }
+  // As `define`, for an aligned element of an incomplete region.
+  void defineElement(std::uint64_t offset, unsigned size) {
+    defineBits(offset / 64, lowBits(size) << offset % 64);
   }
   void undefine(std::uint64_t offset, UndefinedNote note);
   void forgetAll();
 
  private:
+  void defineBits(std::uint64_t word, std::uint64_t mask) {
+    undefinedBytes_ -= std::popcount(mask & ~defined_[word]);
+    defined_[word] |= mask;
+  }
   std::uint64_t firstWith(std::uint64_t flip, std::uint64_t begin, std::uint64_t end) const {
     for (std::uint64_t at = begin; at < end; at = (at | 63) + 1) {
       const std::uint64_t found = (defined_[at / 64] ^ flip) >> at % 64;

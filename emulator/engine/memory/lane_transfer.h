@@ -2,7 +2,6 @@
 
 // Moves one element for each lane between a register and memory, as vectors where the shape allows.
 
-#include <bit>
 #include <cstddef>
 
 #include "emulator/engine/memory/region.h"
@@ -77,7 +76,7 @@ class LaneTransfer {
       return nullptr;
     if (shape_.lanes == kAllLanes) return at(0);
     // The host may be using the bytes between the lanes, in memory that is not the region's own.
-    const int inactive = std::countr_zero(shape_.lanes);
+    const std::size_t inactive = shape_.firstLane;
     const std::uint64_t start = origin_ - inactive * sizeof(Element);
     const std::uint64_t owned = region_.storage.size();
     return start < owned && start + kWarpSize * sizeof(Element) <= owned ? at(0) - inactive

@@ -63,7 +63,7 @@ inline bool Request::select(LaneMask lanes) {
               ? shapes.find(frame.registers.lanes<std::uint32_t>(addressSlot), lanes, site.size)
               : shapes.find(frame.registers.lanes<std::uint64_t>(addressSlot), lanes, site.size);
   if (shape == nullptr || !shape->aligned) return false;
-  const Resolved at = resolve(frame, site.space, addressOf(std::countr_zero(lanes)));
+  const Resolved at = resolve(frame, site.space, addressOf(shape->firstLane));
   region = at.region;
   origin = at.offset;
   return fits(site, at, shape->begin, shape->end);
@@ -77,7 +77,7 @@ inline void Request::rememberRoute(const Traffic& traffic) const {
                 .shape = shape,
                 .shapeVersion = shape->version,
                 .region = region,
-                .start = addresses().read(std::countr_zero(shape->lanes)) - origin,
+                .start = addresses().read(shape->firstLane) - origin,
                 .traffic = traffic};
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <optional>
 
@@ -32,7 +31,7 @@ struct Route {
   template <AccessKind kKind>
   std::optional<std::uint64_t> originOf(const Register& addresses) const {
     const auto from = [&]<class Lane>(const Lane* each) -> std::optional<std::uint64_t> {
-      const std::uint64_t origin = each[std::countr_zero(lanes)] - static_cast<Lane>(start);
+      const std::uint64_t origin = each[shape->firstLane] - static_cast<Lane>(start);
       const bool repeats = origin % Shape::kSectorBytes == phase &&
                            region->holds(kKind, origin + shape->begin, origin + shape->end) &&
                            shape->isLayoutOf(each);

@@ -39,9 +39,9 @@ LaneOffsets unitsOf(const LaneOffsets& offsets, unsigned phase, int shift) {
 
 GPULAB_VECTORIZED void Shape::assign(const LaneOffsets& laneOffsets, LaneMask active,
                                      unsigned bytesPerLane) {
-  ++version;
   offsets = laneOffsets;
   lanes = active;
+  firstLane = std::countr_zero(active);
   size = bytesPerLane;
   distinct_ = runCount_ = 0;
   conflictsPlusOne_ = {};
@@ -59,7 +59,7 @@ GPULAB_VECTORIZED void Shape::assign(const LaneOffsets& laneOffsets, LaneMask ac
   end = highest + static_cast<std::int32_t>(size);
   aligned = anyBits % size == 0;
 
-  const unsigned first = std::countr_zero(active);
+  const unsigned first = firstLane;
   const unsigned count = std::popcount(active);
   const LaneMask inLine = isa::lanesWhere([&](unsigned lane) {
     return static_cast<unsigned>(laneOffsets[lane]) == (lane - first) * bytesPerLane;
@@ -161,6 +161,7 @@ Shape* ShapeCache::findOrAssign(const Lane* addresses, LaneMask active, unsigned
   isa::blendLanes(offsets.data(), active,
                   [&](unsigned lane) { return static_cast<std::int32_t>(offsetOf(lane)); });
   shape.assign(offsets, active, size);
+  shape.version = ++versions_;
   return &shape;
 }
 

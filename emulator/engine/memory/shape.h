@@ -49,7 +49,7 @@ class Shape {
   // Whether the active lanes of `addresses` lie as this shape's do.
   template <class Lane>
   bool isLayoutOf(const Lane* addresses) const {
-    const Lane first = addresses[std::countr_zero(lanes)];
+    const Lane first = addresses[firstLane];
     return isa::bitsInAny<Lane>(lanes, [&](unsigned lane) {
              return (addresses[lane] - first) ^ static_cast<Lane>(offsets[lane]);
            }) == 0;
@@ -81,8 +81,9 @@ class Shape {
   static constexpr unsigned kBankBytes = 4;
 
   LaneOffsets offsets{};
-  std::uint64_t version = 0;  // counts assignments
+  std::uint64_t version = 0;  // no two shapes that a ShapeCache has found share one
   LaneMask lanes = 0;
+  unsigned firstLane = 0;
   unsigned size = 0;       // bytes a lane, a power of two
   std::int32_t begin = 0;  // the bytes touched lie in [begin, end)
   std::int32_t end = 0;
@@ -120,6 +121,7 @@ class ShapeCache {
   Shape* findOrAssign(const Lane* addresses, LaneMask active, unsigned size);
 
   static constexpr unsigned kIndexBits = 8;
+  std::uint64_t versions_ = 0;
   std::vector<Shape> shapes_{(std::size_t{1} << kIndexBits) + 1};
 };
 

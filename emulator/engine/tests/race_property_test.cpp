@@ -17,6 +17,20 @@ constexpr unsigned kDataBytes = 512;
 constexpr unsigned kArrayBytes = kDataBytes + 64;
 constexpr unsigned kMaxSignals = 16;
 
+// Thread t of block b accesses element (first + t * perThread + b * perBlock), wrapping around.
+struct Addressing {
+  bool shared = false;
+  bool flags = false;
+  unsigned size = 4;
+  unsigned perThread = 1;
+  unsigned perBlock = 0;
+  unsigned first = 0;
+};
+
+unsigned elementsIn(bool flags, unsigned size) {
+  return (flags ? kArrayBytes - kDataBytes : kDataBytes) / size;
+}
+
 class KernelWriter {
  public:
   explicit KernelWriter(unsigned seed)
@@ -38,16 +52,13 @@ class KernelWriter {
 
   // Adds a random access, if whether it races is as wanted.
   bool tryAccess(bool racing) {
-    const bool shared = below(2) == 0;
-    const bool flags = below(6) == 0;
+    // Kernels mostly come back to the elements that they have just used.
+    if (below(5) < 3) addressing_ = chooseAddressing();
+    const auto [shared, flags, size, perThread, perBlock, first] = addressing_;
     const bool writes = below(2) == 0;
-    const bool atomic = writes && !flags && below(4) == 0;
+    const bool atomic = writes && !flags && size == 4 && below(3) == 0;
     const bool isVolatile = !atomic && below(6) == 0;
-    const unsigned size = atomic ? 4 : pick({1, 2, 4, 4, 4, 8});
-    const unsigned elements = (flags ? kArrayBytes - kDataBytes : kDataBytes) / size;
-    const unsigned perThread = pick({0, 1, 1, 1, 2, 3, 16, elements - 1});
-    const unsigned perBlock = pick({0, 1, threads, threads});
-    const unsigned first = pick({0, 0, 1, 32, below(elements)});
+    const unsigned elements = elementsIn(flags, size);
     const unsigned start = flags ? kDataBytes : 0;
 
     RaceOracle trial = oracle_;
@@ -93,6 +104,18 @@ class KernelWriter {
   }
   void add(const std::string& statements) {
     text += formatted("\n.loc 1 {} 0\n{}", ++line_, statements);
+  }
+
+  Addressing chooseAddressing() {
+    const bool flags = below(6) == 0;
+    const unsigned size = pick({1, 2, 4, 4, 4, 8});
+    const unsigned elements = elementsIn(flags, size);
+    return {.shared = below(2) == 0,
+            .flags = flags,
+            .size = size,
+            .perThread = pick({0, 1, 1, 1, 2, 3, 16, elements - 1}),
+            .perBlock = pick({0, 1, threads, threads}),
+            .first = pick({0, 0, 1, 32, below(elements)})};
   }
 
   // Visits some threads, and returns the code that sets %p0 in them.
@@ -155,6 +178,7 @@ class KernelWriter {
   }
 
   RaceOracle oracle_;
+  Addressing addressing_;
   unsigned line_ = 1;
   unsigned signals_ = 0;
   unsigned lastReader_ = 0;

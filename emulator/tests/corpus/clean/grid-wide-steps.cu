@@ -26,6 +26,12 @@ __global__ void wideTiles(int* out) {
   out[threadIdx.x] = cg::reduce(tile, cell[threadIdx.x ^ 127], cg::plus<int>());
 }
 
+__global__ void countWideTiles(int* count) {
+  const auto tile = cg::tiled_partition<128>(cg::this_thread_block());
+  const int threads = cg::reduce(tile, 1, cg::plus<int>());
+  if (tile.thread_rank() == 0) atomicAdd(count, threads);
+}
+
 __global__ void staged(const int* in, int* out, int rounds) {
   __shared__ int stage[2][64];
 #pragma nv_diag_suppress static_var_with_dynamic_init
@@ -47,11 +53,13 @@ __global__ void staged(const int* in, int* out, int rounds) {
 }
 
 int main() {
-  const Buffer<int> a(512, identity), b(512), sums(256), out(64);
+  const Buffer<int> a(512, identity), b(512), sums(256), out(64), count(1, zero);
   int *first = a, *second = b, steps = 6;
   void* arguments[] = {&first, &second, &steps};
   staged<<<1, 64>>>(a, out, 5);
   cudaLaunchCooperativeKernel(reinterpret_cast<void*>(rotate), 8, 64, arguments);
   wideTiles<<<1, 256>>>(sums);
-  return verdict(a.at(0) == 6 && sums.at(0) == 127 * 64 && out.at(0) == 5 * 63 + 640);
+  countWideTiles<<<1, 256>>>(count);
+  return verdict(a.at(0) == 6 && count.at(0) == 256 &&
+                 sums.at(0) == 127 * 64 && out.at(0) == 5 * 63 + 640);
 }
