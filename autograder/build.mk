@@ -51,4 +51,4 @@ opencl: $(RUNNERS)/opencl.o
 all: $(wildcard $(RUNNERS)/opencl.o)
 
 $(BUILD)/tests/autograder: private LDLIBS = $(AUTOGRADER_LIBS)
-$(BUILD)/tests/autograder: $$(AUTOGRADER_NEEDS) | all
+$(BUILD)/tests/autograder: $$(AUTOGRADER_NEEDS) | all opencl

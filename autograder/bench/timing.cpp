@@ -27,7 +27,7 @@ struct Results {
 };
 
 std::size_t add(CallSheet& sheet, std::string_view bytes) {
-  return sheet.addBuffer(sheet::Memory::host, bytes.size(), bytes);
+  return sheet.addBuffer({.size = bytes.size()}, bytes);
 }
 
 void passArray(CallSheet& sheet, const Workload& workload, const Argument& buffer,
@@ -42,9 +42,9 @@ void passArray(CallSheet& sheet, const Workload& workload, const Argument& buffe
                            .windowBytes = windowBytes,
                            .pattern = buffer.isInput()
                                           ? add(sheet, workload.patternOf(buffer))
-                                          : sheet.addBuffer(sheet::Memory::host, kPoisonBytes, ""),
+                                          : sheet.addBuffer({.size = kPoisonBytes}, ""),
                            .windows = add(sheet, bytesOf(std::span(windows.starts))),
-                           .samples = sheet.addBuffer(sheet::Memory::host, 2 * sampleBytes, "")};
+                           .samples = sheet.addBuffer({.size = 2 * sampleBytes}, "")};
   if (buffer.isOutput()) results.samples[buffer.name] = {array.samples, sampleBytes};
   sheet.passBuffer(add(sheet, bytesOf(std::span(&array, 1))));
 }

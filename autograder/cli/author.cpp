@@ -1,5 +1,8 @@
 // The authors' commands that derive files from a lab: its datasets, its skeleton, and the seed.
 
+#include <array>
+#include <cstdlib>
+
 #include "autograder/cli/command.h"
 #include "autograder/cli/student.h"
 #include "autograder/data/dataset.h"
@@ -68,8 +71,9 @@ class SeedCommand final : public Subcommand {
     if (isInFile && !std::filesystem::exists(secretSeedFile(course).parent_path())) {
       throw std::invalid_argument("only the staff's copy of a course has a secret seed");
     }
-    if (rotate_ && !isInFile)
+    if (rotate_ && !isInFile) {
       throw std::invalid_argument("GPULAB_SEED is set: change that instead");
+    }
     if (rotate_) rotateSecretSeed(course);
     show(formatted("The secret seed in {} has the fingerprint {}.\n",
                    isInFile ? displayPath(secretSeedFile(course)) : "GPULAB_SEED",

@@ -42,8 +42,10 @@ class Subcommand {
 inline constexpr int kExitFailed = 1;  // the work that was looked at is at fault
 inline constexpr int kExitFault = 2;   // the command line, the course or the machine is
 
+#define GPULAB_HEADING(text)
 #define GPULAB_COMMAND(name, maker, summary) std::unique_ptr<Subcommand> maker();
 #include "autograder/cli/commands.def"
 #undef GPULAB_COMMAND
+#undef GPULAB_HEADING
 
 }  // namespace gpulab

@@ -1,4 +1,7 @@
-#include <cstdio>
+// The compilation database, with commands as clang would take them: clangd knows few of nvcc's
+// flags.
+
+#include <set>
 
 #include "autograder/cli/command.h"
 #include "autograder/cli/student.h"
@@ -9,21 +12,41 @@
 #include "support/files.h"
 
 namespace gpulab {
+namespace fs = std::filesystem;
 namespace {
 
-// As clang would compile it: clangd knows few of nvcc's flags.
-CompileCommand commandFor(const Course& course, const std::filesystem::path& file) {
+using Words = std::vector<std::string>;
+
+// Empty for a file that is no code.
+Words compilerFor(const fs::path& file) {
   const Toolchain& tools = toolchain();
-  const std::string compilers = tools.cxx.parent_path().parent_path();
-  CompileCommand command{file,
-                         {"clang++", "-xcuda", "--cuda-host-only", "-std=c++17",
-                          "--cuda-path=" + tools.cudaInclude.parent_path().string(),
-                          "--no-cuda-version-check", "-nocudalib", "--gcc-toolchain=" + compilers,
-                          "-isystem", tools.ccclInclude(), "-idirafter", tools.boostInclude()}};
-  for (const std::string& flag : compileFlagsOf({}, course.includeFolder()))
-    command.arguments.push_back(flag);
-  command.arguments.insert(command.arguments.end(), {"-c", file});
-  return command;
+  if (file.extension() == ".cl") return {"clang", "-xcl", "-cl-std=CL1.2"};
+  Words words{"clang++", "--gcc-toolchain=" + tools.cxx.parent_path().parent_path().string(),
+              "-idirafter", tools.boostInclude()};
+  if (file.extension() == ".cpp") {
+    words.insert(words.end(), {"-std=c++20", "-DKERNEL_FILE=\"\""});
+    return words;
+  }
+  if (file.extension() != ".cu") return {};
+  words.insert(words.end(),
+               {"-xcuda", "--cuda-host-only", "-std=c++17",
+                "--cuda-path=" + tools.cudaInclude.parent_path().string(),
+                "--no-cuda-version-check", "-nocudalib", "-isystem", tools.ccclInclude()});
+  return words;
+}
+
+void addCommands(const Lab& lab, std::vector<CompileCommand>& commands) {
+  const fs::path generated = cacheFolder() / "editor" / lab.name;
+  writeFile(generated / "entries.h", entriesHeader(lab));
+  const std::set<fs::path> files(fs::directory_iterator(lab.folder()), {});
+  for (const fs::path& file : files) {
+    Words words = compilerFor(file);
+    if (words.empty()) continue;
+    for (const std::string& flag : compileFlagsOf(lab, lab.course.includeFolder()))
+      words.push_back(flag);
+    words.insert(words.end(), {"-I" + generated.string(), "-c", file});
+    commands.push_back({file, words});
+  }
 }
 
 class EditorCommand final : public Subcommand {
@@ -35,15 +58,16 @@ class EditorCommand final : public Subcommand {
   int run() override {
     const Course course = findCourse();
     if (!labName_.empty()) {
-      std::fputs(entriesHeader(loadLab(course, labName_)).c_str(), stdout);
+      show(entriesHeader(loadLab(course, labName_)));
       return 0;
     }
-    const std::vector<std::string> names = course.labNames();
     std::vector<CompileCommand> commands;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const std::filesystem::path file =
-          course.root / "labs" / course.labFolders[i] / (names[i] + ".cu");
-      if (std::filesystem::exists(file)) commands.push_back(commandFor(course, file));
+    for (const std::string& name : course.labNames()) {
+      try {
+        addCommands(loadLab(course, name), commands);
+      } catch (const CourseFault&) {
+        continue;  // Every `make` runs this. Testing that lab says what is wrong with it.
+      }
     }
     writeFile(course.root / "labs/compile_commands.json", compileCommandsJson(commands));
     return 0;

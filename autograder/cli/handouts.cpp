@@ -1,15 +1,15 @@
-#include <cstdio>
 #include <filesystem>
 
 #include "autograder/cli/command.h"
+#include "autograder/cli/student.h"
 #include "autograder/handouts/site.h"
-#include "autograder/lab/faults.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace gpulab {
 namespace {
 
-class HandoutsCommand : public Subcommand {
+class HandoutsCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.option("DIR", folder_, "The folder to write the site in");
@@ -19,7 +19,7 @@ class HandoutsCommand : public Subcommand {
   int run() override {
     const std::filesystem::path folder = std::filesystem::absolute(folder_);
     writeHandoutSite(findCourse(), folder);
-    std::puts(formatted("Open {} in a browser.", displayPath(folder / "index.html")).c_str());
+    show(formatted("Open {} in a browser.\n", printable((folder / "index.html").string())));
     return 0;
   }
 

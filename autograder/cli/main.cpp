@@ -14,9 +14,8 @@ namespace {
 
 class BoundCommand final : public Arguments {
  public:
-  BoundCommand(CLI::App& parent, const char* name, const char* summary,
-               std::unique_ptr<Subcommand> command)
-      : app_(parent.add_subcommand(name, summary)), command_(std::move(command)) {
+  BoundCommand(CLI::App* app, std::unique_ptr<Subcommand> command)
+      : app_(app), command_(std::move(command)) {
     command_->declare(*this);
   }
 
@@ -56,7 +55,11 @@ class BoundCommand final : public Arguments {
     for (const std::string& word : words) {
       if (word == "--") return;
       const std::string option = word.substr(0, word.find('='));
-      if (!option.starts_with("--") || app_->get_option_no_throw(option) != nullptr) continue;
+      const bool lacksADash =
+          app_->get_option_no_throw('-' + option) != nullptr && option.size() > 2;
+      const bool isUnknown =
+          option.starts_with("--") && app_->get_option_no_throw(option) == nullptr;
+      if (!lacksADash && !isUnknown) continue;
       throw std::invalid_argument("`gpulab " + name() + "` has no option `" + option + "`." +
                                   suggestion(option, known));
     }
@@ -72,7 +75,7 @@ class BoundCommand final : public Arguments {
 };
 
 BoundCommand* findCommand(std::deque<BoundCommand>& commands, const std::string& name) {
-  if (name.starts_with('-')) return nullptr;
+  if (name == "--help" || name == "-h") return nullptr;
   std::vector<std::string> known;
   for (BoundCommand& command : commands) {
     if (command.name() == name) return &command;
@@ -86,10 +89,16 @@ int dispatch(std::vector<std::string> words) {
   CLI::App app("A GPU programming course in a box.", "gpulab");
   app.require_subcommand(1);
   std::deque<BoundCommand> commands;
-#define GPULAB_COMMAND(name, maker, summary) commands.emplace_back(app, name, summary, maker());
+  const char* heading = "";
+#define GPULAB_HEADING(text) heading = text;
+#define GPULAB_COMMAND(name, maker, summary) \
+  commands.emplace_back(app.add_subcommand(name, summary)->group(heading), maker());
 #include "autograder/cli/commands.def"
 
-  if (words.empty() || words[0] == "help") words = {"--help"};
+  if (words.empty() || words[0] == "help") {
+    if (!words.empty()) words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   BoundCommand* command = findCommand(commands, words[0]);
   if (command != nullptr) {
     command->takePassed(words);
@@ -98,8 +107,10 @@ int dispatch(std::vector<std::string> words) {
   try {
     std::ranges::reverse(words);  // CLI11 takes them last first.
     app.parse(words);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kExitFault;
+    throw std::invalid_argument(std::string(error.what()) + ". --help says what it takes.");
   }
   return command != nullptr ? command->run() : kExitFault;
 }

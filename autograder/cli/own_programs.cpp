@@ -1,11 +1,14 @@
 // Programs that a student builds from a lab's files and runs unscored.
 
+#include <algorithm>
+
 #include "autograder/cli/command.h"
 #include "autograder/cli/student.h"
 #include "autograder/report/program.h"
 #include "autograder/toolchain/glue.h"
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/source.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -16,6 +19,12 @@ namespace fs = std::filesystem;
 namespace {
 
 using Words = std::vector<std::string>;
+
+void addUnlessGiven(Words& arguments, const Words& spellings, const std::string& value) {
+  const auto optionIn = [](const std::string& word) { return word.substr(0, word.find('=')); };
+  if (std::ranges::find_first_of(arguments, spellings, {}, optionIn) != arguments.end()) return;
+  arguments.insert(arguments.end(), {spellings[0], value});
+}
 
 // One lab's files, with the flags and the generated header that they need.
 class LabProgram {
@@ -31,15 +40,29 @@ class LabProgram {
   void add(const fs::path& file) { files_.push_back(displayPath(file)); }
 
   void addCatch2() {
-    if (!toolchain().pinned.empty())
-      linkFlags_.push_back("-L" + (toolchain().pinned / "lib").string());
+    const fs::path& pinned = toolchain().pinned;
+    if (!pinned.empty()) linkFlags_.push_back("-L" + (pinned / "lib").string());
     linkFlags_.insert(linkFlags_.end(), {"-lCatch2Main", "-lCatch2"});
   }
 
-  int runOnEmulator(const Words& arguments) const {
-    Program program(files_, compileFlags_, linkFlags_);
-    return wasBuilt(program.build()) ? printProgramRun(program.run(arguments, true), false)
-                                     : kExitFailed;
+  // Catch2 knows nothing of findings, so its report waits until they are known.
+  int runTestsOnEmulator(Words arguments) const {
+    Program program(files_, {compileFlags_, linkFlags_});
+    if (!wasBuilt(program.build())) return kExitFailed;
+    addUnlessGiven(arguments, {"--order"}, "decl");  // A rehearsal must take the same path.
+    const fs::path report = scratch_.path() / "report";
+    Words reporting = arguments;
+    addUnlessGiven(reporting, {"--out", "-o"}, report);
+    ProgramRun run = program.run(reporting);
+    program.rehearse(arguments, run);
+    printFindings(run);
+    const bool onlyChecksFail = run.outcome.succeeded() && exitStatusOf(run) != 0;
+    if (onlyChecksFail) {
+      show("Your assertions hold, but the tests fail until that is mended.\n");
+    } else if (fs::exists(report)) {
+      show(printable(readFile(report)));
+    }
+    return exitStatusOf(run);
   }
 
   int runOnOpenCl(const fs::path& kernels, Words arguments) const {
@@ -52,17 +75,22 @@ class LabProgram {
       command.insert(command.end(), part->begin(), part->end());
     }
     if (!wasBuilt(Compiler{.scratch = scratch_.path()}.runCxx(command))) return kExitFailed;
+    const fs::path copy = scratch_.path() / lab_.fileName();
+    const std::string name = displayPath(kernels);
+    writeSource(copy, isPlainName(name) ? name : lab_.fileName(), decodeText(readFile(kernels)));
     arguments.insert(arguments.begin(), program);
-    Command run{
+    Command start{
         .arguments = arguments, .environment = currentEnvironment(), .output = Output::passThrough};
-    run.environment["KERNEL_FILE"] = kernels;
-    selectOpenCl(target, scratch_.path(), run.environment);
-    return printProgramRun({.outcome = runProcess(run)}, false);
+    start.environment["KERNEL_FILE"] = copy;
+    selectOpenCl(target, scratch_.path(), start.environment);
+    const ProgramRun run{.outcome = runProcess(start)};
+    printFindings(run);
+    return exitStatusOf(run);
   }
 
  private:
   static bool wasBuilt(const BuildStep& step) {
-    std::fputs(printable(step.diagnostics).c_str(), stderr);
+    printDiagnostics(step);
     return step.succeeded;
   }
 
@@ -105,7 +133,7 @@ class MyTestsCommand final : public LabProgramCommand {
     }
     program.add(lab.folder() / "tests.cu");
     program.add(studentFile(lab));
-    return program.runOnEmulator(programArguments_);
+    return program.runTestsOnEmulator(programArguments_);
   }
 };
 

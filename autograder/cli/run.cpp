@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cstdio>
 #include <optional>
 
 #include "autograder/cli/command.h"
+#include "autograder/cli/student.h"
 #include "autograder/html/page.h"
 #include "autograder/report/program.h"
 #include "emulator/device/client.h"
@@ -28,6 +30,7 @@ class RunCommand final : public Subcommand {
     arguments.option("-l", libraries_, "A library to link, such as nvrtc");
     arguments.option("-L", libraryFolders_, "A folder of libraries");
     arguments.option("-X,--nvcc", nvccFlags_, "Any other flag of nvcc: --nvcc=-std=c++20");
+    arguments.flag("-G", debug_, "Run it all unoptimised: slower, with every name and overrun");
     arguments.flag("--profile", profile_, "Print each kernel's counters and costliest lines");
     arguments.flag("--no-check", noCheck_, "Look for no races, uninitialised data or leaks");
     arguments.option("--json", jsonFile_, "Write the findings and counters to this file");
@@ -38,33 +41,40 @@ class RunCommand final : public Subcommand {
 
   int run() override {
     checkReportName(reportFile_);
-    Words compileFlags{"--extended-lambda", "--expt-relaxed-constexpr"};
-    addEach(compileFlags, "-I", includeFolders_);
-    addEach(compileFlags, "-D", macros_);
-    std::erase_if(nvccFlags_, device::choosesArchitecture);
-    addEach(compileFlags, "", nvccFlags_);
-    Words linkFlags;
-    addEach(linkFlags, "-L", libraryFolders_);
-    addEach(linkFlags, "-Wl,-rpath,", libraryFolders_);
-    addEach(linkFlags, "-l", libraries_);
-
-    Program program(files_, compileFlags, linkFlags);
+    checkJsonName(jsonFile_);
+    Program program(files_, settings());
     const BuildStep build = program.build();
-    std::fputs(printable(build.diagnostics).c_str(), stderr);
+    printDiagnostics(build);
     std::optional<ProgramRun> run;
     if (build.succeeded) {
-      run = program.run(programArguments_, !noCheck_);
+      run = program.run(programArguments_);
+      program.rehearse(programArguments_, *run);
     } else if (const auto finding = device::unsupportedCodeIn(build.diagnostics)) {
       run.emplace().report.findings = {*finding};
       run->outcome.code = device::kStoppedByFinding;
     }
-    const int status = run ? printProgramRun(*run, profile_) : kExitFailed;
+    if (run && profile_) printProfile(run->report);
+    if (run) printFindings(*run);
     if (!jsonFile_.empty()) writeProgramJson(jsonFile_, build, run ? &*run : nullptr);
     if (!reportFile_.empty()) writeReport(build, run ? &*run : nullptr);
-    return status;
+    return run ? exitStatusOf(*run) : kExitFailed;
   }
 
  private:
+  ProgramSettings settings() const {
+    ProgramSettings settings{.compileFlags = {"--extended-lambda", "--expt-relaxed-constexpr"},
+                             .checks = !noCheck_,
+                             .debug = debug_};
+    addEach(settings.compileFlags, "-I", includeFolders_);
+    addEach(settings.compileFlags, "-D", macros_);
+    std::ranges::remove_copy_if(nvccFlags_, std::back_inserter(settings.compileFlags),
+                                device::choosesArchitecture);
+    addEach(settings.linkFlags, "-L", libraryFolders_);
+    addEach(settings.linkFlags, "-Wl,-rpath,", libraryFolders_);
+    addEach(settings.linkFlags, "-l", libraries_);
+    return settings;
+  }
+
   void writeReport(const BuildStep& build, const ProgramRun* run) const {
     Sources sources = run != nullptr ? sourcesOf(run->report) : Sources();
     for (const std::string& file : files_) sources[file] = decodeText(readFile(file));
@@ -80,6 +90,7 @@ class RunCommand final : public Subcommand {
   Words libraryFolders_;
   Words nvccFlags_;
   Words programArguments_;
+  bool debug_ = false;
   bool profile_ = false;
   bool noCheck_ = false;
   std::string jsonFile_;

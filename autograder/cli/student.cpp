@@ -1,9 +1,13 @@
 #include "autograder/cli/student.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 
 #include "autograder/process/resources.h"
+#include "autograder/toolchain/compiler.h"
 #include "autograder/toolchain/source.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace gpulab {
@@ -16,12 +20,15 @@ std::string labNameOrCurrent(const Course& course, const std::string& name) {
                                                                               : "";
 }
 
+std::string requiredLabName(const Course& course, const std::string& name) {
+  std::string chosen = labNameOrCurrent(course, name);
+  if (!chosen.empty()) return chosen;
+  throw std::invalid_argument("name a lab (with make, LAB=name), or go to its folder");
+}
+
 Lab chosenLab(const std::string& name) {
   const Course course = findCourse();
-  const std::string chosen = labNameOrCurrent(course, name);
-  if (chosen.empty())
-    throw std::invalid_argument("name a lab (with make, LAB=name), or go to its folder");
-  return loadLab(course, chosen);
+  return loadLab(course, requiredLabName(course, name));
 }
 
 std::vector<std::string> labsOrAll(const Course& course, const std::string& name) {
@@ -29,12 +36,18 @@ std::vector<std::string> labsOrAll(const Course& course, const std::string& name
 }
 
 GradeOptions interactiveOptions() {
-  constexpr std::uint64_t kBytesPerJob = 700 << 20;  // nvcc on CUB
   return {.sandbox = Sandbox::ifAvailable,
-          .jobs = usableResources().parallelJobs(kBytesPerJob),
+          .jobs = usableResources().parallelJobs(kCompilerBytes),
           .progress = [](const std::string& news) {
             std::fprintf(stderr, "gpulab: %s\n", news.c_str());
           }};
+}
+
+void checkJsonName(const std::string& file) {
+  constexpr std::array kCode{".cu", ".cuh", ".cl", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"};
+  if (!std::ranges::contains(kCode, lowerCase(fs::path(file).extension()))) return;
+  throw std::invalid_argument(
+      formatted("--json takes the file to write, such as result.json, and not `{}`", file));
 }
 
 std::string shellQuoted(const std::string& word) {

@@ -40,8 +40,9 @@ class Staging {
         lock_(generatedFolder(lab, hidden) += ".lock") {
     fs::remove_all(folder_);
     fs::create_directories(folder_);
-    if (hidden)
+    if (hidden) {
       fs::permissions(folder_.parent_path(), fs::perms::others_all, fs::perm_options::remove);
+    }
   }
   ~Staging() {
     std::error_code ignored;
@@ -105,7 +106,7 @@ Dataset readDataset(const Lab& lab, const Case& testCase) {
     throw CourseFault({folder / kChecksumFile, 1},
                       "this dataset is stale: its case, its files or the generator have changed");
   }
-  Dataset dataset;
+  Dataset dataset{.checksums = sums};
   for (const StoredArray& array : arraysOf(lab, testCase)) {
     (array.isGolden ? dataset.goldens : dataset.inputs)[array.buffer->name] =
         array.existing.empty() ? readVerified(array, folder, sums) : array.readExisting();
@@ -130,7 +131,7 @@ std::uint64_t regenerateDatasets(const Lab& lab) {
   for (const Case& testCase : lab.cases) {
     if (isCommitted(lab, testCase)) cases.push_back(&testCase);
   }
-  const Staging staging(lab, false);
+  const Staging staging(lab, /*hidden=*/false);
   fs::create_directories(staging.folder() / "set");
   runGenerator(lab, cases, staging.folder() / "set");
   staging.publish("set", lab.datasetFolder());
@@ -154,6 +155,7 @@ Dataset loadDataset(const Lab& lab, const Case& testCase) {
                     testCase.name, lab.name, fault.what()));
     }
   }
+  // One that is made on first use can simply be made again.
   fs::remove(folderOf(lab, testCase) / kChecksumFile);
   generateOnFirstUse(lab, {&testCase}, {});
   return readDataset(lab, testCase);

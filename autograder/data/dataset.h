@@ -2,21 +2,20 @@
 
 // A case's inputs and golden outputs on disk. Each function throws CourseFault or MachineFault.
 
-#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "autograder/lab/lab.h"
+#include "autograder/toolchain/progress.h"
 
 namespace gpulab {
-
-using Progress = std::function<void(const std::string&)>;
 
 // Packed elements by buffer. In a sweep they hold one part for each call, but for shared inputs.
 struct Dataset {
   std::map<std::string, std::string> inputs;
   std::map<std::string, std::string> goldens;
+  std::string checksums;  // of its recipe and its files
 };
 
 // Whether the case's dataset is in the repository, rather than made on first use.

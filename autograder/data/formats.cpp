@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <charconv>
+#include <cmath>
+#include <cstring>
 
 #include "autograder/data/values.h"
 #include "support/format.h"
@@ -17,6 +18,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::string_view kSpace = " \t\r\n";
 
+// What a file must hold.
 struct Wanted {
   const std::filesystem::path& file;
   Element element;
@@ -59,12 +61,14 @@ std::string_view takeWord(std::string_view& text, std::string_view separators = 
 
 template <class Number>
 Number parseNumber(std::string_view word, const Wanted& wanted) {
+  constexpr std::size_t kLongestQuote = 40;
   if (word.starts_with('+')) word.remove_prefix(1);
   Number value{};
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
   if (error == std::errc{} && end == word.end()) return value;
   wanted.fail(word.empty() ? "it ends too early"
-                           : formatted("`{}` is not a number that fits here", word.substr(0, 40)));
+                           : formatted("`{}` is not a number that fits here",
+                                       word.substr(0, kLongestQuote)));
 }
 
 Shape parseSizes(std::string_view text, std::string_view separators, const Wanted& wanted) {

@@ -1,6 +1,9 @@
 #include "autograder/data/recipe.h"
 
 #include <algorithm>
+#include <charconv>
+#include <functional>
+#include <span>
 
 #include "autograder/data/formats.h"
 #include "autograder/lab/digest.h"
@@ -13,10 +16,9 @@ namespace gpulab {
 namespace fs = std::filesystem;
 namespace {
 
-std::string buffersJson(const std::vector<StoredArray>& arrays, bool golden) {
+std::string arraysJson(std::span<const StoredArray> arrays) {
   std::vector<std::string> items;
   for (const StoredArray& array : arrays) {
-    if (array.isGolden != golden) continue;
     items.push_back(
         formatted(R"({{"name": "{}", "type": "{}", "shape": {}, "file": "{}", "given": {}}})",
                   array.buffer->name, array.buffer->element.name(), shapeText(array.shape),
@@ -40,14 +42,15 @@ std::string requestJson(const Lab& lab, const Case& testCase) {
         formatted(R"({{"{}": {}}})", testCase.sweep->name, numberText(testCase.sweep->values[i]));
   }
   const std::string secret = testCase.hidden ? secretSeed(lab.course) : "";
-  const std::vector<StoredArray> arrays = arraysOf(lab, testCase);
+  std::vector<StoredArray> arrays = arraysOf(lab, testCase);
+  const auto goldens = std::ranges::stable_partition(arrays, std::not_fn(&StoredArray::isGolden));
   return formatted(
       R"({{"name": "{}", "entry": "{}", "seed": "{}", "parameters": {{{}}}, "calls": [{}], )"
       R"("shared_inputs": {}, "inputs": [{}], "goldens": [{}]}})",
       testCase.name, lab.entryOf(testCase).name,
       sha256(joined({lab.jobName(), testCase.name, secret}, "\n")), joined(parameters, ", "),
-      joined(calls, ", "), testCase.sweep && testCase.sweep->sharedInputs,
-      buffersJson(arrays, false), buffersJson(arrays, true));
+      joined(calls, ", "), testCase.sharesInputs(), arraysJson({arrays.begin(), goldens.begin()}),
+      arraysJson(goldens));
 }
 
 std::string readNamedFile(const fs::path& file) {
@@ -120,18 +123,22 @@ std::string StoredArray::readExisting() const {
 
 std::vector<StoredArray> arraysOf(const Lab& lab, const Case& testCase) {
   std::vector<StoredArray> arrays;
-  const auto add = [&](const Argument& buffer, bool golden, Shape shape, std::size_t parts) {
-    const std::string key = buffer.name + (golden ? ".golden" : "");
-    const auto named = testCase.files.find(key);
-    arrays.push_back({&buffer, golden, key + ".npy", std::move(shape), parts,
-                      named == testCase.files.end() ? fs::path() : named->second});
+  const auto add = [&](StoredArray array) {
+    const std::string key = array.buffer->name + (array.isGolden ? ".golden" : "");
+    array.fileName = key + ".npy";
+    if (testCase.files.contains(key)) array.existing = testCase.files.at(key);
+    arrays.push_back(std::move(array));
   };
-  const bool shared = testCase.sweep && testCase.sweep->sharedInputs;
+  const std::size_t inputParts = testCase.sharesInputs() ? 1 : testCase.calls();
   for (const Argument& buffer : lab.entryOf(testCase).arguments) {
-    if (buffer.isInput())
-      add(buffer, false, shapeOf(buffer, testCase), shared ? 1 : testCase.calls());
+    if (buffer.isInput()) {
+      add({.buffer = &buffer, .shape = shapeOf(buffer, testCase), .parts = inputParts});
+    }
     if (buffer.isOutput() && testCase.hasGolden) {
-      add(buffer, true, checkedShapeOf(buffer, testCase), testCase.calls());
+      add({.buffer = &buffer,
+           .isGolden = true,
+           .shape = checkedShapeOf(buffer, testCase),
+           .parts = testCase.calls()});
     }
   }
   return arrays;

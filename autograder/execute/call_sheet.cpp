@@ -22,18 +22,19 @@ std::uint64_t aligned(std::uint64_t bytes) {
   return (bytes + kAlignment - 1) / kAlignment * kAlignment;
 }
 
-std::string poison(std::uint64_t size) {
-  std::string bytes(size, '\0');
-  for (std::uint64_t i = 0; i < size; ++i) bytes[i] = kPoison[i % kPoison.size()];
+std::string repeated(std::string_view pattern, std::uint64_t size) {
+  std::string bytes(pattern.substr(0, size));
+  bytes.reserve(size);
+  while (bytes.size() < size) bytes.append(bytes, 0, size - bytes.size());
   return bytes;
 }
 
 // Neighbouring buffers' bands differ, or an overrun that copies one to another would not show.
 std::string guardBand(std::uint64_t size, std::size_t buffer) {
-  std::string bytes = poison(size);
-  for (std::uint64_t i = 0; i < size; i += kPoison.size())
-    bytes[i] = static_cast<char>(bytes[i] + 1 + buffer % 64);
-  return bytes;
+  constexpr std::size_t kPatterns = 61;  // a prime, since a sweep's buffers lie a call count apart
+  std::string pattern(kPoison);
+  pattern[0] = static_cast<char>(pattern[0] + 1 + buffer % kPatterns);
+  return repeated(pattern, size);
 }
 
 [[noreturn]] void fail() {
@@ -42,29 +43,25 @@ std::string guardBand(std::uint64_t size, std::size_t buffer) {
 
 }  // namespace
 
-CallSheet::CallSheet(const Case& testCase, bool onGpu)
+CallSheet::CallSheet(const Case& testCase, Target target)
     : CallSheet({.entry = static_cast<std::uint32_t>(testCase.entry),
-                 .onGpu = onGpu,
+                 .onGpu = target == Target::gpu,
                  .calls = testCase.calls()}) {}
 
 CallSheet::CallSheet(const sheet::Header& header)
-    : descriptor_(memfd_create("call-sheet", MFD_CLOEXEC)), end_(sizeof header_), header_(header) {
-  if (descriptor_ < 0) fail();
+    : file_(memfd_create("call-sheet", MFD_CLOEXEC)), end_(sizeof header_), header_(header) {
+  if (!file_.isOpen()) fail();
 }
 
-CallSheet::~CallSheet() { close(descriptor_); }
-
-std::size_t CallSheet::addBuffer(sheet::Memory memory, std::uint64_t size, std::string_view initial,
-                                 bool restored) {
+std::size_t CallSheet::addBuffer(sheet::Buffer buffer, std::string_view initial) {
   // A sweep has buffers for each call, so they share the room.
-  const std::uint64_t guard =
-      aligned(std::clamp<std::uint64_t>(size, 1, kLargestGuard / header_.calls));
-  end_ = aligned(end_);
-  const std::string band = guardBand(guard, buffers_.size());
-  buffers_.push_back({memory, restored, end_, guard, size});
+  buffer.guard = aligned(std::clamp<std::uint64_t>(buffer.size, 1, kLargestGuard / header_.calls));
+  buffer.offset = end_ = aligned(end_);
+  const std::string band = guardBand(buffer.guard, buffers_.size());
+  buffers_.push_back(buffer);
   append(band);
   append(initial);
-  append(poison(size - initial.size()));
+  append(repeated(kPoison, buffer.size - initial.size()));
   append(band);
   return buffers_.size() - 1;
 }
@@ -89,8 +86,8 @@ void CallSheet::attachTo(Command& command) {
   header_.buffers = buffers_.size();
   header_.buffersOffset = append(bytesOf(std::span(buffers_)));
   write(0, bytesOf(std::span(&header_, 1)));
-  command.descriptors[descriptor_] = descriptor_;
-  command.arguments.insert(command.arguments.begin() + 1, std::to_string(descriptor_));
+  command.descriptors[file_.number()] = file_.number();
+  command.arguments.insert(command.arguments.begin() + 1, std::to_string(file_.number()));
 }
 
 sheet::Outcome CallSheet::outcome() const {
@@ -108,11 +105,16 @@ std::optional<std::int64_t> CallSheet::overrun(std::size_t index) const {
   const std::string intact = guardBand(buffer.guard, index);
   for (const std::uint64_t band : {buffer.guard + buffer.size, std::uint64_t{0}}) {
     const std::string now = read(buffer.offset + band, buffer.guard);
+    if (now == intact) continue;
     const auto changed = std::ranges::mismatch(now, intact).in1;
-    if (changed == now.end()) continue;
     return static_cast<std::int64_t>(band - buffer.guard) + (changed - now.begin());
   }
   return std::nullopt;
+}
+
+std::optional<std::int64_t> CallSheet::strayAccess(std::size_t index) const {
+  const sheet::StrayAccess stray = outcome().strayAccess;
+  return stray.buffer == buffers_[index].offset ? std::optional(stray.offset) : std::nullopt;
 }
 
 std::uint64_t CallSheet::append(std::string_view bytes) {
@@ -123,7 +125,7 @@ std::uint64_t CallSheet::append(std::string_view bytes) {
 void CallSheet::write(std::uint64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t written =
-        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        pwrite(file_.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (written < 0) fail();
     bytes.remove_prefix(written);
     offset += written;
@@ -135,7 +137,7 @@ std::string CallSheet::read(std::uint64_t offset, std::uint64_t size) const {
   std::string bytes(size, '\0');
   for (std::uint64_t done = 0; done < size;) {
     const ssize_t got =
-        pread(descriptor_, &bytes[done], size - done, static_cast<off_t>(offset + done));
+        pread(file_.number(), &bytes[done], size - done, static_cast<off_t>(offset + done));
     if (got < 0) fail();
     if (got == 0) break;
     done += got;

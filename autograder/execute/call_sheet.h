@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,8 @@
 #include "autograder/lab/lab.h"
 #include "autograder/process/process.h"
 #include "autograder/runner/sheet.h"
+#include "autograder/toolchain/compiler.h"
+#include "support/descriptor.h"
 
 namespace gpulab {
 
@@ -22,16 +25,12 @@ std::string_view bytesOf(std::span<T> items) {
 // gpulab's side of a runner's call sheet. Throws MachineFault.
 class CallSheet {
  public:
-  CallSheet(const Case& testCase, bool onGpu);
-  explicit CallSheet(
-      const sheet::Header& header);  // with all but the counts and offsets of its lists
-  CallSheet(const CallSheet&) = delete;
-  CallSheet& operator=(const CallSheet&) = delete;
-  ~CallSheet();
+  // The header has all but the counts and offsets of its lists.
+  explicit CallSheet(const sheet::Header& header);
+  CallSheet(const Case& testCase, Target target);
 
   // Each returns the buffer's index. What `initial` leaves out is poisoned.
-  std::size_t addBuffer(sheet::Memory memory, std::uint64_t size, std::string_view initial,
-                        bool restored = false);
+  std::size_t addBuffer(sheet::Buffer buffer, std::string_view initial);  // sets offset and guard
   std::size_t addEmulatorBuffer(std::uint64_t address);
   // The arguments, call after call.
   void passBuffer(std::size_t buffer);
@@ -44,13 +43,15 @@ class CallSheet {
   std::string contents(std::size_t buffer, std::uint64_t bytes) const;  // its first
   // The offset from the buffer's start of an overwritten byte of its guard bands.
   std::optional<std::int64_t> overrun(std::size_t buffer) const;
+  // The same of an access that met its fence.
+  std::optional<std::int64_t> strayAccess(std::size_t buffer) const;
 
  private:
   std::uint64_t append(std::string_view bytes);
   void write(std::uint64_t offset, std::string_view bytes) const;
   std::string read(std::uint64_t offset, std::uint64_t size) const;
 
-  int descriptor_;
+  OwnedDescriptor file_;
   std::uint64_t end_;
   sheet::Header header_;
   std::vector<sheet::Buffer> buffers_;

@@ -32,7 +32,7 @@ struct Produced {
 struct Execution {
   Outcome outcome;
   sheet::Outcome claimed;  // by the runner's word
-  // Outside the emulator it holds only findings, from guard bands and changed inputs.
+  // Outside the emulator it holds only findings, from guard bands, fences and changed inputs.
   device::Report report;
   std::map<std::string, std::vector<Produced>> outputs;  // if the calls returned
   bool undefinedOutput = false;                          // told only in a debug attempt

@@ -1,18 +1,14 @@
 #include "autograder/execute/program.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "autograder/execute/emulation.h"
+#include "autograder/execute/rehearsal.h"
+#include "autograder/execute/run_time_source.h"
 #include "autograder/lab/faults.h"
 #include "autograder/process/resources.h"
-#include "autograder/process/system.h"
+#include "autograder/toolchain/diagnostics.h"
 #include "autograder/toolchain/source.h"
-#include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/parallel.h"
@@ -20,13 +16,9 @@
 
 namespace gpulab {
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
 namespace {
 
-constexpr std::uint64_t kCompilerBytes = 700 << 20;
-constexpr std::uint64_t kRehearsalInstructions = 1'000'000;
-
-fs::path objectOf(fs::path source) { return source.replace_extension(".o"); }
+constexpr std::chrono::hours kPatience{24};
 
 std::string extensionFor(const fs::path& file) {
   std::string extension = lowerCase(file.extension());
@@ -40,76 +32,27 @@ bool isDeviceLinkFlag(const std::string& flag) {
   return flag == "-rdc=true" || flag == "--relocatable-device-code=true";
 }
 
-bool needsDeviceLinking(const std::vector<fs::path>& units, const BuildStep& step) {
-  if (units.size() < 2 || !step.succeeded) return false;
-  return step.diagnostics.contains("is treated as a static definition") ||
-         std::ranges::any_of(
-             units, [](const fs::path& unit) { return callsOtherFiles(readFile(objectOf(unit))); });
-}
-
-bool ranCodeWithLocalArrays(const device::Report& report) {
-  std::map<std::string, std::set<unsigned>> linesByFile;
-  for (const LineProfile& line : report.lines) {
-    linesByFile[line.location.file].insert(line.location.line);
-  }
-  return std::ranges::any_of(linesByFile, [](const auto& entry) {
-    const auto& [file, lines] = entry;
-    if (file.starts_with(toolchain().cudaInclude.string()) || !fs::is_regular_file(file))
-      return false;
-    return declaresLocalArray(decodeText(readFile(file)), *lines.rbegin());
-  });
-}
-
-bool usesTemplateLibraries(const fs::path& unit) {
-  const std::string object = readFile(objectOf(unit));
-  return std::ranges::any_of(deviceSourceFiles(object), [](const std::string& file) {
-    return file.contains("/cub/") || file.contains("/thrust/") || file.contains("/cuda/__") ||
-           file.contains("/cuda/std/") || file.contains("/cooperative_groups") ||
-           file.contains("/boost/");
-  });
-}
-
-// Compiling heavy headers again takes seconds, so that needs a reason.
-bool isWorthRehearsing(const std::vector<fs::path>& units, const device::Report& report) {
-  if (report.launches.empty()) return false;
-  const bool wantsNames = std::ranges::any_of(report.findings, [](const Finding& finding) {
-    return finding.kind == Finding::Kind::outOfBounds || finding.kind == Finding::Kind::race ||
-           finding.kind == Finding::Kind::uninitialized ||
-           finding.kind == Finding::Kind::misaligned;
-  });
-  return wantsNames || std::ranges::none_of(units, usesTemplateLibraries) ||
-         ranCodeWithLocalArrays(report);
-}
-
-// A rehearsal that took another path says nothing of the real run.
-bool startsAlike(const device::Report& real, const device::Report& rehearsal) {
-  const auto shape = [](const device::LaunchRecord& launch) {
-    return std::tuple(launch.profile.name, launch.profile.grid.count(),
-                      launch.profile.block.count());
-  };
-  auto rehearsed = rehearsal.launches.all();
-  return std::ranges::mismatch(real.launches.all(), rehearsed, {}, shape, shape).in2 ==
-         rehearsed.end();
-}
+unsigned compilersAtOnce() { return usableResources().parallelJobs(kCompilerBytes); }
 
 }  // namespace
 
-Program::Program(const std::vector<std::string>& files, std::vector<std::string> compileFlags,
-                 std::vector<std::string> linkFlags)
-    : compiler_{.scratch = scratch_.path(), .flags = std::move(compileFlags)},
-      linkFlags_(std::move(linkFlags)) {
+fs::path Program::Unit::objectFile() const { return fs::path(copy).replace_extension(".o"); }
+
+Program::Program(const std::vector<std::string>& files, ProgramSettings settings)
+    : settings_(std::move(settings)),
+      compiler_{.scratch = scratch_.path(), .flags = settings_.compileFlags} {
   for (const std::string& file : files) addUnit(file);
 }
 
 void Program::addUnit(const std::string& file) {
   const std::string stem = formatted("unit{}", units_.size());
   const fs::path copy = scratch_.path() / (stem + extensionFor(file));
+  const Unit& unit = units_.emplace_back(file, decodeText(readFile(file)), copy);
   aliases_.emplace_back(copy, file);
-  const std::string text = decodeText(readFile(file));
   if (isPlainName(file)) {
-    writeSource(copy, file, text);
+    writeSource(copy, file, unit.text);
   } else {
-    writeFile(copy, text);
+    writeFile(copy, unit.text);
   }
 
   fs::path folder = fs::absolute(file).parent_path();
@@ -120,42 +63,83 @@ void Program::addUnit(const std::string& file) {
     folder = link;
   }
   compiler_.flags.insert(compiler_.flags.end(), {"-Xcompiler", "-iquote," + folder.string()});
-  units_.push_back(copy);
 }
 
 BuildStep Program::build() {
   BuildStep step = compileUnits();
-  if (needsDeviceLinking(units_, step)) {
+  if (needsDeviceLinking(step)) {
     compiler_.flags.emplace_back("-rdc=true");
     step = compileUnits();
   }
   if (step.succeeded) {
-    std::vector<std::string> inputs;
-    inputs.reserve(units_.size());
-    for (const fs::path& unit : units_) inputs.push_back(objectOf(unit));
-    if (std::ranges::any_of(compiler_.flags, isDeviceLinkFlag)) {
-      const fs::path object = scratch_.path() / "device-link.o";
-      step.diagnostics += compiler_.linkDeviceCode(inputs, object).diagnostics;
-      inputs.push_back(object);
-    }
-    inputs.insert(inputs.end(), linkFlags_.begin(), linkFlags_.end());
-    const BuildStep link = compiler_.link(inputs, command({}).arguments[0], Target::emulator);
-    step = {link.succeeded, step.diagnostics + link.diagnostics};
+    const BuildStep linking = link();
+    step = {linking.succeeded, step.diagnostics + linking.diagnostics};
   }
   step.diagnostics = withUsersNames(step.diagnostics);
+  for (const Unit& unit : units_) {
+    step.diagnostics = quotingSource(step.diagnostics, unit.name, unit.text);
+  }
   return step;
 }
 
 BuildStep Program::compileUnits() {
   std::vector<BuildStep> steps(units_.size());
-  forEachInParallel(units_.size(), usableResources().parallelJobs(kCompilerBytes),
-                    [&](std::size_t i) {
-                      const fs::path& source = units_[i];
-                      steps[i] = compiler_.compile(source, objectOf(source), Target::emulator);
-                    });
-  BuildStep all{.succeeded = true};
-  for (const BuildStep& step : steps) {
-    all = {all.succeeded && step.succeeded, all.diagnostics + step.diagnostics};
+  std::vector<std::function<void()>> tasks;
+  tasks.reserve(units_.size());
+  for (std::size_t i = 0; i < units_.size(); ++i) {
+    tasks.emplace_back([&, i] {
+      Unit& unit = units_[i];
+      steps[i] = compiler_.compile(unit.copy, unit.objectFile(), Target::emulator);
+      if (steps[i].succeeded) unit.object = readFile(unit.objectFile());
+    });
+  }
+  // Cores that are left over make the -G PTX that will probably be wanted.
+  const unsigned jobs = compilersAtOnce();
+  for (Unit& unit : units_) {
+    unit.debugPtx.reset();
+    const bool isWanted = settings_.debug || (wantsRehearsal() && !namesHeavyLibrary(unit.text));
+    if (!isWanted || !unit.isCuda() || tasks.size() >= jobs) continue;
+    tasks.emplace_back([&] { unit.debugPtx = compiler_.debugPtx(unit.copy); });
+  }
+  forEachInParallel(tasks.size(), jobs, [&](std::size_t i) { tasks[i](); });
+
+  BuildStep all{.succeeded = std::ranges::all_of(steps, &BuildStep::succeeded)};
+  for (const BuildStep& step : steps) all.diagnostics += step.diagnostics;
+  return all;
+}
+
+bool Program::needsDeviceLinking(const BuildStep& compiling) const {
+  if (units_.size() < 2 || !compiling.succeeded) return false;
+  return compiling.diagnostics.contains("is treated as a static definition") ||
+         std::ranges::any_of(units_, callsOtherFiles, &Unit::object);
+}
+
+BuildStep Program::link() {
+  std::vector<std::string> inputs;
+  inputs.reserve(units_.size());
+  for (const Unit& unit : units_) inputs.push_back(unit.objectFile());
+  std::string diagnostics;
+  if (std::ranges::any_of(compiler_.flags, isDeviceLinkFlag)) {
+    const fs::path object = scratch_.path() / "device-link.o";
+    diagnostics = compiler_.linkDeviceCode(inputs, object).diagnostics;
+    inputs.push_back(object);
+  }
+  inputs.insert(inputs.end(), settings_.linkFlags.begin(), settings_.linkFlags.end());
+  const BuildStep step = compiler_.link(inputs, command({}).arguments[0], Target::emulator);
+  return {step.succeeded, diagnostics + step.diagnostics};
+}
+
+// For each .cu file. Nothing if it cannot stand in for the optimised code.
+std::optional<std::vector<std::string>> Program::debugPtx() {
+  forEachInParallel(units_.size(), compilersAtOnce(), [&](std::size_t i) {
+    Unit& unit = units_[i];
+    if (!unit.debugPtx && hasDeviceCode(unit.object)) unit.debugPtx = compiler_.debugPtx(unit.copy);
+  });
+  std::vector<std::string> all;
+  for (const Unit& unit : units_) {
+    if (!unit.isCuda()) continue;
+    if (!hasSameKernels(unit.object, all.emplace_back(unit.debugPtx.value_or(""))))
+      return std::nullopt;
   }
   return all;
 }
@@ -166,64 +150,48 @@ Command Program::command(const std::vector<std::string>& arguments) const {
   return command;
 }
 
-ProgramRun Program::run(const std::vector<std::string>& arguments, bool checks) {
+ProgramRun Program::run(const std::vector<std::string>& arguments) {
   Command program = command(arguments);
   program.output = Output::passThrough;
-  ProgramRun run;
-  {
-    Emulation emulation({.checks = checks, .programs = {program.arguments[0]}}, std::nullopt);
-    try {
-      run.outcome = emulation.run(program, 24h);
-      run.report = emulation.device().report();
-    } catch (const device::DeviceError& error) {
-      throw emulation.fault(error);
-    }
+  device::Options options{.checks = settings_.checks, .programs = {program.arguments[0]}};
+  if (settings_.debug) {
+    const std::optional<std::vector<std::string>> ptx = debugPtx();
+    if (!ptx) throw std::invalid_argument("with -G this program's kernels do not compile alike");
+    options.replacementPtx = *ptx;
   }
-  const auto usersName = [&](const std::string& file) { return displayPath(withUsersNames(file)); };
-  renameLocations(run.report, usersName);
-  if (checks && isWorthRehearsing(units_, run.report) && !whyCannotConfine()) {
-    device::Report debug = rehearse(arguments);
-    renameLocations(debug, usersName);
-    if (startsAlike(run.report, debug)) mergeDebugFindings(run.report.findings, debug.findings);
+  Emulation emulation(options, std::nullopt);
+  try {
+    ProgramRun run{emulation.run(program, kPatience), emulation.device().report()};
+    useUsersNames(run.report);
+    return run;
+  } catch (const device::DeviceError& error) {
+    throw emulation.fault(error);
   }
-  return run;
 }
 
-// Runs the start of the program again from -G PTX. The sandbox lets it change nothing. Nothing
-// comes back if it reads its standard input, which cannot be repeated.
-device::Report Program::rehearse(const std::vector<std::string>& arguments) {
-  Command program = command(arguments);
-  device::Options options{.instructionLimit = kRehearsalInstructions,
-                          .programs = {program.arguments[0]}};
-  for (const fs::path& unit : units_) {
-    if (unit.extension() != ".cu") continue;
-    options.replacementPtx.push_back(compiler_.debugPtx(unit));
-    if (!hasSameKernels(readFile(objectOf(unit)), options.replacementPtx.back())) return {};
-  }
-  Confinement readOnly{.read = {"/", fs::current_path()}, .execute = toolchain().folders()};
-  readOnly.execute.insert(readOnly.execute.end(), {scratch_.path(), buildFolder()});
-  for (const std::string& argument : arguments) {
-    std::error_code notAFile;
-    if (fs::is_regular_file(argument, notAFile)) readOnly.read.push_back(fs::absolute(argument));
-  }
-  program.confinement = readOnly;
-  program.limits = {.wallTime = 10s, .cpuTime = 1s, .outputBytes = 16 << 20};
-  writeFile(scratch_.path() / "input", "\n");
-  const OwnedDescriptor input(open((scratch_.path() / "input").c_str(), O_RDONLY | O_CLOEXEC));
-  program.descriptors[STDIN_FILENO] = input.number();
-  try {
-    Emulation emulation(options, std::nullopt);
-    emulation.run(program, 10s);
-    if (lseek(input.number(), 0, SEEK_CUR) != 0) return {};
-    return emulation.device().report();
-  } catch (const device::DeviceError&) {
-    return {};  // The real run's findings stand.
-  }
+void Program::rehearse(const std::vector<std::string>& arguments, ProgramRun& run) {
+  if (!wantsRehearsal() || run.report.launches.empty()) return;
+  const bool isCostly = std::ranges::any_of(units_, [](const Unit& unit) {
+    return std::ranges::any_of(deviceSourceFiles(unit.object), namesHeavyLibrary);
+  });
+  if ((isCostly && !needsRehearsal(run.report)) || whyCannotConfine()) return;
+  const std::optional<std::vector<std::string>> ptx = debugPtx();
+  std::optional<device::Report> debug =
+      ptx ? runRehearsal(command(arguments), *ptx, run) : std::nullopt;
+  if (!debug) return;
+  useUsersNames(*debug);
+  mergeDebugFindings(run.report.findings, debug->findings);
 }
 
 std::string Program::withUsersNames(std::string text) const {
   for (const auto& [ours, theirs] : aliases_) text = replaced(text, ours, theirs);
   return text;
+}
+
+void Program::useUsersNames(device::Report& report) const {
+  renameLocations(report,
+                  [&](const std::string& file) { return displayPath(withUsersNames(file)); });
+  for (const Unit& unit : units_) locateRunTimeSources(report, displayPath(unit.name), unit.text);
 }
 
 }  // namespace gpulab

@@ -1,5 +1,7 @@
 #include "autograder/execute/reference.h"
 
+#include <cstring>
+
 #include "autograder/data/values.h"
 #include "autograder/execute/call_sheet.h"
 #include "autograder/lab/sizes.h"
@@ -27,7 +29,7 @@ struct Wanted {
 class ReferenceSheet {
  public:
   ReferenceSheet(const Case& testCase, const Dataset& dataset)
-      : case_(testCase), dataset_(dataset), sheet_(testCase, false) {}
+      : case_(testCase), dataset_(dataset), sheet_(testCase, Target::emulator) {}
 
   void pass(const Argument& argument, std::size_t call) {
     if (!argument.isBuffer()) sheet_.passScalar(argument.element, scalarOf(argument, case_, call));
@@ -58,23 +60,26 @@ class ReferenceSheet {
 
  private:
   std::size_t add(std::string_view bytes) {
-    return sheet_.addBuffer(sheet::Memory::host, bytes.size(), bytes);
+    return sheet_.addBuffer({.size = bytes.size()}, bytes);
   }
 
   void passOutput(const Argument& output, std::size_t call) {
     const std::uint64_t count = countOf(shapeOf(output, case_));
-    const auto passWanted = [&](bool isMagnitude, std::string_view initial) {
-      wanted_.push_back({&output, isMagnitude, add(initial)});
-      sheet_.passBuffer(wanted_.back().buffer);
-    };
-    if (!output.isInput()) {
-      passWanted(false, std::string(count * referenceElement(output).size, '\0'));
-    } else if (output.element.isFloating()) {
-      passWanted(false, widened({output.element, inputOf(dataset_, output, case_, call)}));
-    } else {
-      passWanted(false, inputOf(dataset_, output, case_, call));
+    std::string initial;
+    if (output.isInput()) {
+      const Values input{output.element, inputOf(dataset_, output, case_, call)};
+      initial = output.element.isFloating() ? widened(input) : std::string(input.bytes);
     }
-    if (hasMagnitudes(output)) passWanted(true, std::string(count * sizeof(double), '\0'));
+    initial.resize(count * referenceElement(output).size);
+    passWanted({.output = &output, .buffer = add(initial)});
+    if (!hasMagnitudes(output)) return;
+    initial.assign(count * sizeof(double), '\0');
+    passWanted({.output = &output, .isMagnitude = true, .buffer = add(initial)});
+  }
+
+  void passWanted(const Wanted& wanted) {
+    wanted_.push_back(wanted);
+    sheet_.passBuffer(wanted.buffer);
   }
 
   const Case& case_;
@@ -109,11 +114,38 @@ ReferenceResults runReference(const Lab& lab, const std::filesystem::path& progr
   return sheet.results(source);
 }
 
+std::string packResults(const ReferenceResults& results) {
+  std::string packed;
+  for (const auto& [name, values] : results.outputs) {
+    packed += values;
+    if (results.magnitudes.contains(name)) packed += results.magnitudes.at(name);
+  }
+  return packed;
+}
+
+ReferenceResults unpackResults(std::string_view packed, const Lab& lab, const Case& testCase) {
+  std::map<std::string, const Argument*> outputs;  // in the order packed
+  for (const Argument& argument : lab.entryOf(testCase).arguments) {
+    if (argument.isOutput()) outputs[argument.name] = &argument;
+  }
+  ReferenceResults results;
+  for (const auto& [name, output] : outputs) {
+    const auto take = [&](Element element) {
+      const std::uint64_t count = countOf(checkedShapeOf(*output, testCase)) * testCase.calls();
+      const std::string_view bytes = packed.substr(0, count * element.size);
+      packed.remove_prefix(bytes.size());
+      return bytes;
+    };
+    results.outputs[name] = take(referenceElement(*output));
+    if (hasMagnitudes(*output)) results.magnitudes[name] = take(kFloat64);
+  }
+  return results;
+}
+
 std::string_view inputOf(const Dataset& dataset, const Argument& input, const Case& testCase,
                          std::size_t call) {
   const Values all{input.element, dataset.inputs.at(input.name)};
-  return testCase.sweep && !testCase.sweep->sharedInputs ? all.part(call, testCase.calls()).bytes
-                                                         : all.bytes;
+  return testCase.sharesInputs() ? all.bytes : all.part(call, testCase.calls()).bytes;
 }
 
 }  // namespace gpulab

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "autograder/data/dataset.h"
@@ -12,7 +13,7 @@ namespace gpulab {
 struct ReferenceResults {
   std::map<std::string, std::string> outputs;     // the checked elements, of referenceElement()
   std::map<std::string, std::string> magnitudes;  // doubles, where the tolerance uses them
-  double milliseconds = 0;                        // for all calls
+  std::optional<double> milliseconds;             // for all calls; only if it has just run
 };
 
 Element referenceElement(const Argument& output);
@@ -20,6 +21,10 @@ Element referenceElement(const Argument& output);
 // Throws CourseFault if it crashes or overruns a buffer.
 ReferenceResults runReference(const Lab& lab, const std::filesystem::path& program,
                               const Case& testCase, const Dataset& dataset);
+
+// Results as one text, to keep, and back.
+std::string packResults(const ReferenceResults& results);
+ReferenceResults unpackResults(std::string_view packed, const Lab& lab, const Case& testCase);
 
 // One call's part of an input.
 std::string_view inputOf(const Dataset& dataset, const Argument& input, const Case& testCase,

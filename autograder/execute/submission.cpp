@@ -1,6 +1,6 @@
 #include "autograder/execute/submission.h"
 
-#include "autograder/toolchain/glue.h"
+#include "autograder/toolchain/diagnostics.h"
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/lab_build.h"
 #include "autograder/toolchain/source.h"
@@ -26,7 +26,7 @@ constexpr Limits kCompilerLimits{.wallTime = 10min,
 
 Submission::Submission(const Lab& lab, const std::string& source, Target target,
                        std::optional<std::vector<fs::path>> secrets)
-    : lab_(lab), target_(target), secrets_(std::move(secrets)) {
+    : lab_(lab), target_(target), secrets_(std::move(secrets)), source_(source) {
   const fs::path file = buildPlace() / lab.fileName();
   if (lab.language == Lab::Language::opencl) {
     writeSource(file, lab.fileName(), source);  // OpenCL compilers get the text with no name.
@@ -67,31 +67,32 @@ BuildStep Submission::build() {
     return {.succeeded = true};
   }
   BuildStep step = compiler().compile(lab_.fileName(), "student.o", target_);
+  step.diagnostics = quotingSource(step.diagnostics, lab_.fileName(), source_);
   if (step.succeeded) {
     object_ = readFile(buildPlace() / "student.o");
     BuildStep rest = assemble();
     if (rest.succeeded) rest = link();
     step = {rest.succeeded, rest.diagnostics + step.diagnostics};
   }
+  mayNeedDebugPtx_ = step.succeeded && hasDeviceCode(object_);
   step.diagnostics = replaced(step.diagnostics, buildPlace().string() + '/', "");
   return step;
 }
 
 BuildStep Submission::assemble() const {
-  if (!isEmulated() || ptxIn(object_).empty()) return {.succeeded = true};
+  if (!isEmulated() || !hasDeviceCode(object_)) return {.succeeded = true};
   const BuildStep step = compiler().assemble(ptxIn(object_));
   if (step.succeeded) return {.succeeded = true};
   // ptxas knows lines of PTX only.
   return {false, formatted("{}:1:1: error: no GPU could run this file's kernels:\n{}",
-                           lab_.fileName(), step.diagnostics)};
+                           lab_.fileName(), wrapped(step.diagnostics, "  "))};
 }
 
 BuildStep Submission::link() {
   program_ = buildPlace() / "runner";
-  writeFile(buildPlace() / "glue.cpp", glueSource(lab_, Callee::student));
+  writeFile(buildPlace() / "glue.o", readFile(glueObject(lab_)));  // The cache is hidden from it.
   // With the runner first, muldefs makes it harmless to leave a main() in the file.
-  std::vector<std::string> inputs{runnerObject("cuda.o"), "glue.cpp", "student.o",
-                                  "-Wl,-z,muldefs"};
+  std::vector<std::string> inputs{runnerObject("cuda.o"), "glue.o", "student.o", "-Wl,-z,muldefs"};
   for (const std::string& flag : linkFlagsOf(lab_)) inputs.push_back(flag);
   BuildStep step = compiler().link(inputs, program_, target_);
   std::string missing;
@@ -105,11 +106,11 @@ BuildStep Submission::link() {
 }
 
 void Submission::buildDebugPtx() {
-  if (isEmulated()) debugPtx_ = compiler().debugPtx(lab_.fileName());
+  if (isEmulated() && mayNeedDebugPtx_) debugPtx_ = compiler().debugPtx(lab_.fileName());
 }
 
 std::string Submission::debugPtx() const {
-  return hasSameKernels(object_, debugPtx_) ? debugPtx_ : "";
+  return mayNeedDebugPtx_ && hasSameKernels(object_, debugPtx_) ? debugPtx_ : "";
 }
 
 std::vector<std::string> Submission::deviceSourceFiles() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -23,6 +24,7 @@ class Submission {
   void buildDebugPtx();
 
   const Lab& lab() const { return lab_; }
+  const std::string& source() const { return source_; }
   Target target() const { return target_; }
   bool isEmulated() const {
     return target_ == Target::emulator && lab_.language == Lab::Language::cuda;
@@ -47,9 +49,11 @@ class Submission {
   Target target_;
   std::optional<std::vector<std::filesystem::path>> secrets_;
   ScratchFolder folder_;
+  std::string source_;
   std::filesystem::path program_;
   std::string object_;
   std::string debugPtx_;
+  std::atomic<bool> mayNeedDebugPtx_ = true;
 };
 
 }  // namespace gpulab

@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "autograder/toolchain/cache.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace gpulab {
 namespace {
+
+constexpr std::size_t kLargestCached = 16 << 20;
 
 // Grey becomes three equal channels.
 std::string pixelsOf(Values values, bool isColor, double scale) {
@@ -20,14 +24,41 @@ std::string pixelsOf(Values values, bool isColor, double scale) {
 
 }  // namespace
 
-Answers::Answers(const Lab& lab, const Case& testCase,
-                 const std::filesystem::path& referenceProgram)
+Answers::Answers(const Lab& lab, const Case& testCase, std::filesystem::path referenceProgram)
     : lab_(lab),
       case_(testCase),
-      dataset_(loadDataset(lab, testCase)),
-      reference_(runReference(lab, referenceProgram, testCase, dataset_)) {
-  for (const Argument& output : lab.entryOf(testCase).arguments) {
-    if (output.isOutput() && testCase.hasGolden) checkAgreement(output);
+      referenceProgram_(std::move(referenceProgram)),
+      dataset_(loadDataset(lab, testCase)) {
+  // A build folder may be copied, so it holds nothing of a hidden case.
+  if (testCase.hidden || testCase.gpuOnly) {
+    runAndCheckReference();
+    return;
+  }
+  const CacheEntry entry(formatted("references/{}/{}", lab.name, testCase.name),
+                         joined({lab.version, dataset_.checksums, stampOf(referenceProgram_),
+                                 stampOf("/proc/self/exe")},
+                                "\n"));
+  if (const std::optional<std::string> packed = entry.recall()) {
+    reference_ = unpackResults(*packed, lab, testCase);
+    return;
+  }
+  runAndCheckReference();
+  const std::string packed = packResults(reference_);
+  if (packed.size() <= kLargestCached) entry.remember(packed);
+}
+
+double Answers::referenceMilliseconds() const {
+  return reference_.milliseconds ? *reference_.milliseconds : *runReference().milliseconds;
+}
+
+ReferenceResults Answers::runReference() const {
+  return gpulab::runReference(lab_, referenceProgram_, case_, dataset_);
+}
+
+void Answers::runAndCheckReference() {
+  reference_ = runReference();
+  for (const Argument& output : lab_.entryOf(case_).arguments) {
+    if (output.isOutput() && case_.hasGolden) checkAgreement(output);
   }
 }
 

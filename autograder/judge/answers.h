@@ -13,10 +13,10 @@ namespace gpulab {
 class Answers {
  public:
   // Throws CourseFault if the two disagree.
-  Answers(const Lab& lab, const Case& testCase, const std::filesystem::path& referenceProgram);
+  Answers(const Lab& lab, const Case& testCase, std::filesystem::path referenceProgram);
 
   const Dataset& dataset() const { return dataset_; }
-  double referenceMilliseconds() const { return reference_.milliseconds; }
+  double referenceMilliseconds() const;
 
   // By the reference, with the case's tolerance.
   Expectation expected(const Argument& output, std::size_t call) const {
@@ -33,9 +33,12 @@ class Answers {
   std::optional<WrongOutput> findWrong(const Argument& output, const Bound& bound, std::size_t call,
                                        const Produced& produced) const;
   void checkAgreement(const Argument& output) const;
+  ReferenceResults runReference() const;
+  void runAndCheckReference();
 
   const Lab& lab_;
   const Case& case_;
+  std::filesystem::path referenceProgram_;
   Dataset dataset_;
   ReferenceResults reference_;
 };

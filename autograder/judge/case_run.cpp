@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
-#include <set>
 #include <shared_mutex>
 
 #include "autograder/execute/emulation.h"
+#include "autograder/toolchain/diagnostics.h"
 #include "support/format.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -42,24 +43,41 @@ std::string limitAdvice(Outcome::End end) {
   return end == Outcome::End::wallTime ? ": is it waiting for something that never happens?" : "";
 }
 
-std::pair<Verdict, std::string> verdictOn(const CaseResult& result, const Outcome& outcome,
-                                          bool returned) {
+std::string crashReason(const CaseResult& result, const Outcome& outcome, sheet::Stage stage) {
+  const bool early = stage != sheet::Stage::done && outcome.end == Outcome::End::exited;
+  const std::string ending =
+      "your code " + outcome.reason + (early ? " before it had finished" : "");
+  const Finding* cause = causeOfCrash(result);
+  const bool stoppedItself = cause != nullptr && outcome.end == Outcome::End::exited;
+  return stoppedItself ? formatted("{}; then {}", cause->message, ending) : ending;
+}
+
+// Sets the result's outcome and its reasons.
+void conclude(CaseRun& run) {
+  CaseResult& result = run.result;
+  const auto set = [&](Verdict verdict, const std::string& reason) {
+    result.outcome = verdict;
+    result.reason = reason;
+  };
+  const bool passedLimit = run.outcome.end > Outcome::End::signalled;
+  const std::string limit = "your code " + run.outcome.reason + limitAdvice(run.outcome.end);
   const std::vector<Finding>& findings = result.findings;
   const auto lacking = std::ranges::find(findings, Finding::Kind::unsupported, &Finding::kind);
-  if (lacking != findings.end() && isError(*lacking))
-    return {Verdict::unsupported, lacking->message};
   const auto error = std::ranges::find_if(findings, isError);
-  if (error != findings.end()) return {Verdict::finding, error->message};
-  if (outcome.end > Outcome::End::signalled) {
-    return {Verdict::overLimit, "your code " + outcome.reason + limitAdvice(outcome.end)};
+  if (lacking != findings.end() && isError(*lacking)) {
+    set(Verdict::unsupported, lacking->message);
+  } else if (error != findings.end()) {
+    set(Verdict::finding, error->message);
+    if (passedLimit) result.limitPassed = limit;
+  } else if (passedLimit) {
+    set(Verdict::overLimit, limit);
+  } else if (run.stage != sheet::Stage::done || !run.outcome.succeeded()) {
+    set(Verdict::crashed, crashReason(result, run.outcome, run.stage));
+  } else if (!result.mismatches.empty()) {
+    set(Verdict::wrongAnswer, result.mismatches[0].summary());
+  } else {
+    set(Verdict::passed, "");
   }
-  if (!returned || !outcome.succeeded()) {
-    const bool early = !returned && outcome.end == Outcome::End::exited;
-    return {Verdict::crashed,
-            "your code " + outcome.reason + (early ? " before it had finished" : "")};
-  }
-  if (result.mismatches.empty()) return {Verdict::passed, ""};
-  return {Verdict::wrongAnswer, result.mismatches[0].summary()};
 }
 
 Timing timingOf(const Lab& lab, const Case& testCase, double milliseconds, const Answers& answers) {
@@ -98,15 +116,14 @@ CaseRun CaseRunner::run(const Case& testCase, Attempt attempt) const {
   result.mismatches = answers->judge(execution);
   result.pictures = answers->pictures(execution);
   result.output = execution.outcome.output.substr(0, kOutputKept);
-  std::tie(result.outcome, result.reason) =
-      verdictOn(result, execution.outcome, execution.returned());
-  if (submission_.target() == Target::gpu && result.passed()) {
-    result.timing = timingOf(lab, testCase, execution.claimed.milliseconds, *answers);
-  }
   run.ranOutOfTime = execution.ranOutOfTime();
   run.stage = execution.claimed.stage;
   run.report = std::move(execution.report);
   run.outcome = std::move(execution.outcome);
+  conclude(run);
+  if (submission_.target() == Target::gpu && result.passed()) {
+    result.timing = timingOf(lab, testCase, execution.claimed.milliseconds, *answers);
+  }
   return run;
 }
 
@@ -119,9 +136,9 @@ BuildStep CaseRunner::buildKernels(const Case& testCase) const {
     throw MachineFault(
         formatted("OpenCL does not start: it {}\n{}", outcome.reason, outcome.output));
   }
-  const bool exited = outcome.end == Outcome::End::exited;
-  return {false,
-          exited ? normalizeDiagnostics(outcome.output) : "error: the compiler " + outcome.reason};
+  if (outcome.end != Outcome::End::exited) return {false, "error: the compiler " + outcome.reason};
+  return {false, quotingSource(normalizeDiagnostics(outcome.output), submission_.lab().fileName(),
+                               submission_.source())};
 }
 
 std::vector<CaseRun> CaseRunner::runAll(const std::vector<const Case*>& cases,
@@ -140,23 +157,30 @@ std::vector<CaseRun> CaseRunner::runAll(const std::vector<const Case*>& cases,
   });
   retryPatiently(runs);
   const std::vector<CaseRun*> again = debugCandidates(runs);
-  forEachInParallel(again.size(), jobs_, [&](std::size_t i) { runFromDebugPtx(*again[i]); });
+  forEachInParallel(again.size(), jobs_, [&](std::size_t i) {
+    const auto shared = solitude.share();
+    runFromDebugPtx(*again[i]);
+  });
   return runs;
 }
 
-// Once one case has proved endless, the tight limits stand for those that end in the same way.
+// Once a case has proved endless, the tight limits stand for those that are no smaller and end in
+// the same way.
 void CaseRunner::retryPatiently(std::vector<CaseRun>& runs) const {
-  std::set<Outcome::End> proved;
+  std::map<Outcome::End, std::uint64_t> provedFrom;
   for (CaseRun& each : runs) {
-    if (!each.ranOutOfTime || proved.contains(each.outcome.end)) continue;
+    const auto proved = provedFrom.find(each.outcome.end);
+    if (!each.ranOutOfTime || (proved != provedFrom.end() && workOf(each) >= proved->second))
+      continue;
     // Only the clock depends on what else is running.
     const bool byClock = each.outcome.end == Outcome::End::wallTime;
     const auto alone = byClock ? solitude.own() : std::unique_lock<std::shared_mutex>();
+    const auto shared = byClock ? std::shared_lock<std::shared_mutex>() : solitude.share();
     each = run(*each.testCase, {.patient = true});
     if (each.outcome.end == Outcome::End::wallTime && each.report.interrupted) {
       throw MachineFault("this machine is too slow or too busy: the emulator ran out of time");
     }
-    if (each.ranOutOfTime) proved.insert(each.outcome.end);
+    if (each.ranOutOfTime) provedFrom[each.outcome.end] = workOf(each);
   }
 }
 
@@ -165,16 +189,18 @@ void CaseRunner::retryPatiently(std::vector<CaseRun>& runs) const {
 std::vector<CaseRun*> CaseRunner::debugCandidates(std::vector<CaseRun>& runs) const {
   constexpr std::uint64_t kSmall = 1 << 13;
   constexpr std::uint64_t kAffordable = 1 << 18;
+  constexpr std::uint64_t kAffordableForNames = 1 << 23;
+  constexpr std::size_t kAtEachEnd = 2;
   if (!submission_.isEmulated() || submission_.debugPtx().empty()) return {};
-  const auto workOf = [&](const CaseRun& run) {
-    return sizeOf(submission_.lab(), *run.testCase).work;
-  };
   std::vector<CaseRun*> chosen;
   const auto failure =
       std::ranges::find_if(runs, [](const CaseRun& run) { return !run.result.passed(); });
-  if (failure != runs.end() && failure->result.outcome <= Verdict::finding &&
-      !failure->ranOutOfTime && workOf(*failure) <= kAffordable) {
-    chosen.push_back(&*failure);
+  if (failure != runs.end() && !failure->ranOutOfTime) {
+    const Verdict verdict = failure->result.outcome;
+    if ((verdict == Verdict::finding && workOf(*failure) <= kAffordableForNames) ||
+        (verdict == Verdict::wrongAnswer && workOf(*failure) <= kAffordable)) {
+      chosen.push_back(&*failure);
+    }
   }
   for (std::size_t entry = 0; entry < submission_.lab().entries.size(); ++entry) {
     std::vector<CaseRun*> small;
@@ -183,10 +209,15 @@ std::vector<CaseRun*> CaseRunner::debugCandidates(std::vector<CaseRun>& runs) co
           run.testCase->entry == entry && !run.testCase->hidden && run.result.passed();
       if (suits && workOf(run) <= (small.empty() ? kAffordable : kSmall)) small.push_back(&run);
     }
-    if (small.size() > 4) small.erase(small.begin() + 2, small.end() - 2);
+    if (small.size() > 2 * kAtEachEnd)
+      small.erase(small.begin() + kAtEachEnd, small.end() - kAtEachEnd);
     chosen.insert(chosen.end(), small.begin(), small.end());
   }
   return chosen;
+}
+
+std::uint64_t CaseRunner::workOf(const CaseRun& run) const {
+  return sizeOf(submission_.lab(), *run.testCase).work;
 }
 
 void CaseRunner::runFromDebugPtx(CaseRun& run) const {
@@ -198,8 +229,7 @@ void CaseRunner::runFromDebugPtx(CaseRun& run) const {
   if (debug.undefinedOutput || !result.mismatches.empty()) {
     mergeDebugFindings(result.findings, debug.report.findings, Finding::Kind::uninitialized);
   }
-  std::tie(result.outcome, result.reason) =
-      verdictOn(result, run.outcome, run.stage == sheet::Stage::done);
+  conclude(run);
 }
 
 }  // namespace gpulab

@@ -40,6 +40,7 @@ class CaseRunner {
   void retryPatiently(std::vector<CaseRun>& runs) const;
   void runFromDebugPtx(CaseRun& run) const;
   std::vector<CaseRun*> debugCandidates(std::vector<CaseRun>& runs) const;
+  std::uint64_t workOf(const CaseRun& run) const;
 
   const Submission& submission_;
   AnswerSource answers_;

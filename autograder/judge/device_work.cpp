@@ -10,6 +10,9 @@ namespace {
 using Kind = device::Operation::Kind;
 
 constexpr std::uint64_t kFewElements = 4096;
+// As shares of the inputs' bytes.
+constexpr double kMostCopiedToHost = 1.0 / 4;
+constexpr double kLeastLoaded = 1.0 / 8;
 
 struct BufferSizes {
   std::uint64_t deviceInputs = 0;  // bytes, over all calls
@@ -56,11 +59,12 @@ bool makesRoundTrip(const std::vector<device::Operation>& timeline, const Buffer
 }
 
 std::uint64_t bytesLoaded(const device::Report& report) {
-  constexpr std::uint64_t kWarpOfWords = 128;
+  constexpr std::uint64_t kWord = 4;
+  constexpr std::uint64_t kWarpOfWords = 32 * kWord;
   std::uint64_t bytes = 0;
   for (const device::LaunchRecord& launch : report.launches.all()) {
     const Counters& count = launch.profile.counters;
-    bytes += count[Counter::globalLoadBytes] + 4 * count[Counter::globalAtomics] +
+    bytes += count[Counter::globalLoadBytes] + kWord * count[Counter::globalAtomics] +
              kWarpOfWords * count[Counter::constantRequests];
   }
   return bytes;
@@ -83,7 +87,7 @@ std::optional<std::string> evidenceOfHostWork(const Lab& lab, const CaseRun& run
   const BufferSizes sizes = bufferSizesOf(lab, *run.testCase);
   std::uint64_t copied = 0;
   for (const device::BufferUse& use : inputUses(lab, run)) copied += use.bytesToHost;
-  if (4 * copied > sizes.deviceInputs) {
+  if (copied > kMostCopiedToHost * sizes.deviceInputs) {
     return formatted("{} of the inputs' {} bytes are copied to the host", copied,
                      sizes.deviceInputs);
   }
@@ -94,7 +98,7 @@ std::optional<std::string> evidenceOfHostWork(const Lab& lab, const CaseRun& run
   }
   // The host has these inputs anyway, so a token kernel is all that would show.
   const std::uint64_t loaded = bytesLoaded(run.report);
-  if (8 * loaded >= sizes.hostInputs) return std::nullopt;
+  if (loaded >= kLeastLoaded * sizes.hostInputs) return std::nullopt;
   return formatted("kernels load only {} bytes, though the inputs have {}", loaded,
                    sizes.hostInputs);
 }

@@ -5,10 +5,12 @@
 #include <mutex>
 
 #include "autograder/bench/speed.h"
+#include "autograder/judge/answer_key.h"
 #include "autograder/judge/rules.h"
 #include "autograder/judge/score.h"
 #include "autograder/lab/digest.h"
 #include "autograder/lab/skeleton.h"
+#include "autograder/toolchain/cache.h"
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/lab_build.h"
 #include "autograder/toolchain/toolchain.h"
@@ -39,8 +41,8 @@ Cases selectCases(const Lab& lab, const GradeOptions& options, Target target) {
   }
   for (const std::string& name : options.onlyCases) {
     if (std::ranges::contains(names, name)) continue;
-    throw std::invalid_argument(
-        formatted("{} has no case `{}`.{}", lab.name, name, suggestion(name, names)));
+    throw std::invalid_argument(formatted("{} has no case `{}`.{}", lab.name, name,
+                                          suggestionOrList(name, names, "Its cases")));
   }
   if (cases.empty()) throw std::invalid_argument("that case runs only with --device gpu");
   std::ranges::stable_sort(cases, {}, [&](const Case* testCase) {
@@ -49,12 +51,18 @@ Cases selectCases(const Lab& lab, const GradeOptions& options, Target target) {
   return cases;
 }
 
-// Built from their contents, so that a copy of the build folder is the same gpulab.
-const std::string& programsFingerprint() {
-  static const std::string kFingerprint = fingerprint(
-      {readFile("/proc/self/exe"), readFile(buildFolder() / device::kDeviceProgram),
-       readFile(buildFolder() / "lib/libgpulab-cuda.so"), readFile(runnerObject("cuda.o"))});
-  return kFingerprint;
+// From their contents, so that a copy of the build folder is the same gpulab.
+std::string fingerprintPrograms() {
+  const std::array programs{fs::path("/proc/self/exe"), buildFolder() / device::kDeviceProgram,
+                            buildFolder() / "lib/libgpulab-cuda.so", runnerObject("cuda.o")};
+  std::string stamps;
+  for (const fs::path& program : programs) stamps += stampOf(program);
+  const CacheEntry entry("fingerprint", stamps);
+  if (std::optional<std::string> known = entry.recall()) return *known;
+  std::string digests;
+  for (const fs::path& program : programs) digests += sha256(readFile(program));
+  entry.remember(digests);
+  return digests;
 }
 
 std::string notStartedMessage(const LabResult& result) {
@@ -64,67 +72,33 @@ std::string notStartedMessage(const LabResult& result) {
                    std::ranges::count(before, '\n') + 1, kSkeletonMark);
 }
 
-// Only the start of a line names a file; the rest may quote the source.
-std::string renamedInDiagnostics(std::string_view text, const std::string& from,
-                                 const std::string& to) {
-  std::string renamed;
-  for (const std::string_view line : splitLines(text)) {
-    renamed += line.starts_with(from + ':') ? to + std::string(line.substr(from.size()))
-                                            : std::string(line);
-    renamed += '\n';
-  }
-  return renamed;
+LabResult concluded(LabResult result, Status status, std::string message) {
+  result.status = status;
+  result.message = std::move(message);
+  return result;
 }
 
-void showFileAs(const std::string& name, LabResult& result) {
-  const auto rename = [&](Location& location) {
-    if (location.file == result.file) location.file = name;
-  };
-  for (CaseResult& each : result.cases) {
-    for (Finding& finding : each.findings) std::ranges::for_each(finding.locations, rename);
-  }
-  for (BudgetResult& budget : result.budgets) std::ranges::for_each(budget.lines, rename);
-  for (BrokenRule& rule : result.brokenRules) std::ranges::for_each(rule.lines, rename);
-  for (LineProfile& line : result.lines) rename(line.location);
-  result.message = renamedInDiagnostics(result.message, result.file, name);
-  result.warnings = renamedInDiagnostics(result.warnings, result.file, name);
-  result.file = name;
-}
+// What one file's run on one target found.
+struct Trial {
+  BuildStep build;
+  std::vector<CaseRun> runs;
+  std::vector<BrokenRule> brokenRules;
+};
 
 }  // namespace
 
 struct Grader::State {
-  // What one file's run on one target found.
-  struct Trial {
-    BuildStep build;
-    std::vector<CaseRun> runs;
-    std::vector<BrokenRule> brokenRules;
-  };
-
-  struct Remembered {
-    std::mutex mutex;
-    std::shared_ptr<const Answers> answers;
-  };
-
   State(Lab theLab, GradeOptions theOptions)
-      : lab(std::move(theLab)), options(std::move(theOptions)), remembered(lab.cases.size()) {}
+      : lab(std::move(theLab)), options(std::move(theOptions)), key(lab) {}
 
   Target scoringTarget() const {
     return options.device == DeviceChoice::gpu ? Target::gpu : Target::emulator;
   }
+  bool runsAllCases() const { return options.onlyCases.empty(); }
   bool scoresSpeed() const {
-    return lab.speed && options.hidden && options.withSpeed && options.onlyCases.empty();
+    return lab.speed && options.hidden && options.withSpeed && runsAllCases();
   }
   bool isOpenCl() const { return lab.language == Lab::Language::opencl; }
-
-  std::shared_ptr<const Answers> answersOf(const Case& testCase) {
-    // A GPU's cases are too large to keep.
-    if (testCase.gpuOnly) return std::make_shared<Answers>(lab, testCase, reference);
-    Remembered& slot = remembered[&testCase - lab.cases.data()];
-    const std::scoped_lock lock(slot.mutex);
-    if (!slot.answers) slot.answers = std::make_shared<Answers>(lab, testCase, reference);
-    return slot.answers;
-  }
 
   void prepare(Target target) {
     const std::scoped_lock lock(preparing);
@@ -140,15 +114,11 @@ struct Grader::State {
                         "hidden cases need the staff's copy of the course");
     }
     if (isOpenCl()) installOpenCl(lab.course, target, options.progress);
-    const Cases cases = selectCases(lab, options, target);
-    generateOnFirstUse(lab, cases, options.progress);
-    if (reference.empty()) reference = referenceProgram(lab);
-    for (const Case* testCase : cases) {
-      if (!testCase->gpuOnly) answersOf(*testCase);
-    }
+    key.prepare(selectCases(lab, options, target), options.progress);
     prepared.insert(target);
   }
 
+  // Nothing if there is to be no sandbox.
   std::optional<std::vector<fs::path>> secrets() const {
     static const std::optional<std::string> kObstacle = whyCannotConfine();
     if (!kObstacle) return options.secrets;
@@ -156,30 +126,33 @@ struct Grader::State {
     return std::nullopt;
   }
 
-  BuildStep build(Submission& submission, bool withDebugPtx) {
+  // The rest is done while the compiler is at work.
+  BuildStep build(Submission& submission, const std::string& until) {
+    // These cannot even be built without what it installs or finds.
+    if (!submission.isEmulated()) prepare(submission.target());
     BuildStep step;
-    if (isOpenCl() || submission.target() == Target::gpu) prepare(submission.target());
-    const std::array<std::function<void()>, 3> tasks{[&] { step = submission.build(); },
-                                                     [&] { prepare(submission.target()); },
-                                                     [&] { submission.buildDebugPtx(); }};
-    forEachInParallel(withDebugPtx ? 3 : 2, options.jobs, [&](std::size_t i) { tasks[i](); });
+    std::vector<std::function<void()>> tasks{[&] { step = submission.build(); },
+                                             [&] { prepare(submission.target()); }};
+    if (until.empty()) tasks.emplace_back([&] { submission.buildDebugPtx(); });
+    forEachInParallel(tasks.size(), options.jobs, [&](std::size_t i) { tasks[i](); });
     return step;
   }
 
   Trial attempt(const std::string& source, Target target, const std::string& until = {}) {
     Submission submission(lab, source, target, secrets());
-    Trial trial{.build = build(submission, until.empty())};
+    Trial trial{.build = build(submission, until)};
     if (!trial.build.succeeded) return trial;
     const Cases cases = selectCases(lab, options, target);
     // Times need the GPU to themselves.
     const CaseRunner runner(
-        submission, [this](const Case& each) { return answersOf(each); },
+        submission, [this](const Case& each) { return key.answersOf(each); },
         target == Target::gpu ? 1 : options.jobs);
     if (isOpenCl()) trial.build = runner.buildKernels(*cases[0]);
     if (!trial.build.succeeded) return trial;
     trial.runs = runner.runAll(cases, until);
     if (submission.isEmulated()) {
-      trial.brokenRules = applyRules(submission, runner, trial.runs, options.onlyCases.empty());
+      trial.brokenRules = applyRules(submission, runner, trial.runs,
+                                     runsAllCases() ? Coverage::allCases : Coverage::someCases);
     }
     return trial;
   }
@@ -196,44 +169,74 @@ struct Grader::State {
     }
   }
 
-  void grade(LabResult& result, const std::string& until) {
-    const Target target = scoringTarget();
+  void describeSetting(LabResult& result) const {
     result.compiler = isOpenCl() ? "OpenCL" : toolchain().version;
-    Trial trial = attempt(result.source, target, until);
-    result.device = target == Target::gpu ? findGpu()->name
-                    : isOpenCl()          ? poclVersion()
-                                          : "emulator";
+    result.device = isOpenCl() ? poclVersion() : "emulator";
+    if (scoringTarget() == Target::gpu) result.device = findGpu()->name;
     if (options.hidden) result.seedFingerprint = seedFingerprint(lab.course);
-    (trial.build.succeeded ? result.warnings : result.message) = trial.build.diagnostics;
-    result.status = Status::buildError;
-    if (!trial.build.succeeded) return;
+  }
 
-    std::erase_if(trial.runs, [&](const CaseRun& run) {
-      if (target == Target::gpu) result.gpuCases.push_back(run.result);
-      return run.testCase->gpuOnly && options.onlyCases.empty();
-    });
-    if (target == Target::gpu) result.gpu = result.device;
+  void scoreTrial(Trial trial, LabResult& result) const {
+    result.warnings = trial.build.diagnostics;
     result.brokenRules = std::move(trial.brokenRules);
-    result.isPartial = !options.onlyCases.empty();
-    score(lab, trial.runs, target == Target::emulator && !result.isPartial, result);
+    result.isPartial = !runsAllCases();
+    if (scoringTarget() == Target::gpu) {
+      result.gpu = result.device;
+      for (const CaseRun& run : trial.runs) result.gpuCases.push_back(run.result);
+    }
+    if (runsAllCases()) {
+      std::erase_if(trial.runs, [](const CaseRun& run) { return run.testCase->gpuOnly; });
+    }
+    const bool hasCounters = scoringTarget() == Target::emulator && runsAllCases();
+    score(lab, trial.runs, hasCounters ? lab.budgets : std::vector<Budget>(), result);
+  }
+
+  LabResult run(LabResult result, const std::string& until) {
+    Trial trial = attempt(result.source, scoringTarget(), until);
+    describeSetting(result);
+    if (!trial.build.succeeded) {
+      return concluded(std::move(result), Status::buildError, trial.build.diagnostics);
+    }
+    scoreTrial(std::move(trial), result);
     if (scoresSpeed() && result.isGraded()) bench::addSpeedPoints(lab, secrets(), result);
     // Code that is known to be wrong may hang a GPU that others share.
     const bool worthTiming =
         result.status == Status::passed || result.status == Status::unsupported;
     if (options.device == DeviceChoice::automatic && worthTiming && findGpu()) addGpuAdvice(result);
+    return result;
+  }
+
+  // `until` is as in gradeUntil, or empty.
+  LabResult grade(const std::string& source, const std::string& until) {
+    LabResult blank{.lab = lab.name,
+                    .maxScore = lab.maxScore(),
+                    .labVersion = lab.version,
+                    .file = lab.fileName()};
+    if (source.size() > kLargestSource) {
+      return concluded(blank, Status::buildError,
+                       blank.file + ":1:1: error: the file is over 1 MiB");
+    }
+    blank.source = decodeText(source);
+    try {
+      if (options.gradeUntouched || !isUntouched(lab, source)) return run(blank, until);
+      return concluded(blank, Status::notStarted, notStartedMessage(blank));
+    } catch (const CourseFault& fault) {
+      return concluded(blank, Status::courseFault, fault.what());
+    } catch (const std::exception& fault) {
+      return concluded(blank, Status::machineFault, fault.what());
+    }
   }
 
   const Lab lab;
   const GradeOptions options;
+  AnswerKey key;
   std::mutex preparing;
   std::set<Target> prepared;
-  fs::path reference;
-  std::vector<Remembered> remembered;  // by case
 };
 
 Grader::Grader(Lab lab, GradeOptions options)
     : state_(std::make_unique<State>(std::move(lab), std::move(options))) {
-  selectCases(state_->lab, state_->options, state_->scoringTarget());
+  selectCases(state_->lab, state_->options, state_->scoringTarget());  // for its complaints
 }
 
 Grader::~Grader() = default;
@@ -241,55 +244,27 @@ Grader::~Grader() = default;
 const Lab& Grader::lab() const { return state_->lab; }
 
 void Grader::prepare() {
-  state_->secrets();
+  state_->secrets();  // A sandbox that is required must be there.
   state_->prepare(state_->scoringTarget());
 }
 
 std::shared_ptr<const Answers> Grader::answers(const Case& testCase) {
   prepare();
-  return state_->answersOf(testCase);
+  return state_->key.answersOf(testCase);
 }
 
 LabResult Grader::grade(const std::string& source, const std::string& shownAs) {
-  return grade(source, shownAs, {});
-}
-
-LabResult Grader::gradeUntil(const std::string& verdict, const std::string& source) {
-  return grade(source, {}, verdict);
-}
-
-LabResult Grader::grade(const std::string& source, const std::string& shownAs,
-                        const std::string& until) {
-  const Lab& lab = state_->lab;
-  const LabResult blank{.lab = lab.name,
-                        .maxScore = lab.maxScore(),
-                        .labVersion = lab.version,
-                        .file = lab.fileName(),
-                        .source = source.size() > kLargestSource ? "" : decodeText(source)};
-  LabResult result = blank;
-  const auto conclude = [&](Status status, std::string message) {
-    result = blank;
-    result.status = status;
-    result.message = std::move(message);
-  };
-  try {
-    if (source.size() > kLargestSource) {
-      conclude(Status::buildError, formatted("{}:1:1: error: the file is over 1 MiB", blank.file));
-    } else if (!state_->options.gradeUntouched && isUntouched(lab, source)) {
-      conclude(Status::notStarted, notStartedMessage(blank));
-    } else {
-      state_->grade(result, until);
-    }
-  } catch (const CourseFault& fault) {
-    conclude(Status::courseFault, fault.what());
-  } catch (const std::exception& fault) {
-    conclude(Status::machineFault, fault.what());
-  }
-  showFileAs(shownAs.empty() ? blank.file : shownAs, result);
+  LabResult result = state_->grade(source, {});
+  if (!shownAs.empty()) showFileAs(shownAs, result);
   return result;
 }
 
+LabResult Grader::gradeUntil(const std::string& verdict, const std::string& source) {
+  return state_->grade(source, verdict);
+}
+
 std::string Grader::fingerprint() const {
+  static const std::string kPrograms = fingerprintPrograms();
   const Lab& lab = state_->lab;
   const GradeOptions& options = state_->options;
   std::string data;
@@ -300,12 +275,12 @@ std::string Grader::fingerprint() const {
   if (options.hidden && fs::exists(lab.hiddenCasesFile())) {
     data += readCourseText(lab.hiddenCasesFile()) + seedFingerprint(lab.course);
   }
-  if (state_->scoresSpeed() && findGpu())
+  if (state_->scoresSpeed() && findGpu()) {
     data += findGpu()->name + readCourseText(lab.solutionFile());
+  }
   const std::string settings =
       formatted("{} {}", std::to_underlying(options.device), options.gradeUntouched);
-  return gpulab::fingerprint(
-      {lab.version, data, settings, toolchain().version, programsFingerprint()});
+  return gpulab::fingerprint({lab.version, data, settings, toolchain().version, kPrograms});
 }
 
 }  // namespace gpulab

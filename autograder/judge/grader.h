@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "autograder/judge/result.h"
 #include "autograder/lab/lab.h"
+#include "autograder/toolchain/progress.h"
 
 namespace gpulab {
 
@@ -36,8 +36,7 @@ struct GradeOptions {
   std::vector<std::string> onlyCases;  // all if empty
   bool gradeUntouched = false;         // build and run a skeleton, rather than say `not-started`
   bool withSpeed = true;               // a lab's points for speed, which go with its hidden cases
-  // Told of slow first-time work: "generating 9 datasets of reduction".
-  std::function<void(const std::string&)> progress;
+  Progress progress;
 };
 
 // Grades any number of files against one lab, from any number of threads. It builds the reference
@@ -66,8 +65,6 @@ class Grader {
   const Lab& lab() const;
 
  private:
-  LabResult grade(const std::string& source, const std::string& shownAs, const std::string& until);
-
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -13,7 +13,8 @@ namespace {
 using Kind = device::Operation::Kind;
 
 bool isLibraryKernel(std::string_view name) {
-  if (name.starts_with("void ")) name.remove_prefix(5);
+  constexpr std::string_view kReturnType = "void ";
+  if (name.starts_with(kReturnType)) name.remove_prefix(kReturnType.size());
   return name.starts_with("cub::") || name.starts_with("thrust::");
 }
 
@@ -69,16 +70,17 @@ std::string_view patternOf(const LineProfile& line, Counter counter) {
   return counter == Counter::bankConflicts ? line.shared.pattern : std::string_view();
 }
 
-// The few lines with a tenth or more of the counter.
-std::vector<Location> mainLines(const std::vector<LineProfile>& all, Counter counter,
-                                bool onlyWithPattern) {
+enum class Label : std::uint8_t { pattern, share };
+
+// The few lines with a tenth or more of the counter, and with such a label.
+std::vector<Location> mainLines(const std::vector<LineProfile>& all, Counter counter, Label label) {
   constexpr std::size_t kMost = 3;
   std::uint64_t total = 0;
   for (const LineProfile& line : all) total += line.counters[counter];
   std::vector<const LineProfile*> lines;
   for (const LineProfile& line : all) {
     if (line.counters[counter] == 0 || 10 * line.counters[counter] < total) continue;
-    if (!onlyWithPattern || !patternOf(line, counter).empty()) lines.push_back(&line);
+    if (label == Label::share || !patternOf(line, counter).empty()) lines.push_back(&line);
   }
   std::ranges::stable_sort(lines, std::greater{},
                            [&](const LineProfile* line) { return line->counters[counter]; });
@@ -89,7 +91,7 @@ std::vector<Location> mainLines(const std::vector<LineProfile>& all, Counter cou
     const std::string share = formatted("{} of the {} {}", line->counters[counter], total,
                                         replaced(nameOf(counter), "_", " "));
     locations.push_back({line->location.file, line->location.line, 0,
-                         onlyWithPattern ? std::string(patternOf(*line, counter)) : share});
+                         label == Label::pattern ? std::string(patternOf(*line, counter)) : share});
   }
   return locations;
 }
@@ -114,8 +116,9 @@ std::vector<Location> linesBehind(const Expression& expression, const device::Re
   for (const std::string& name : expression.names()) {
     const std::optional<Counter> counter = counterBehind(name);
     if (!counter) continue;
-    std::ranges::move(mainLines(report.lines, *counter, true), std::back_inserter(wasteful));
-    if (largest.empty()) largest = mainLines(report.lines, *counter, false);
+    std::ranges::move(mainLines(report.lines, *counter, Label::pattern),
+                      std::back_inserter(wasteful));
+    if (largest.empty()) largest = mainLines(report.lines, *counter, Label::share);
   }
   return wasteful.empty() ? largest : wasteful;
 }

@@ -37,7 +37,10 @@ Mismatch::Sample sampleOf(const WrongOutput& output, std::size_t index) {
           isUnwritten(output, index) ? "nothing" : output.got.text(index)};
 }
 
-bool isClose(double one, double other) { return std::abs(one - other) <= 1e-5 * std::abs(other); }
+bool isClose(double one, double other) {
+  constexpr double kRelativeError = 1e-5;
+  return std::abs(one - other) <= kRelativeError * std::abs(other);
+}
 
 bool isPermutation(const WrongOutput& output, const Indices& wrong) {
   std::vector<double> got;
@@ -65,6 +68,8 @@ std::string commonTrait(const WrongOutput& output, const Indices& wrong) {
   if (all([&](std::size_t i) { return got[i] == got[first]; })) {
     return formatted("You have the same value, {}, in each.", got.text(first));
   }
+  // Values that are nearly right are nearly each other's too, wherever they belong.
+  if (all([&](std::size_t i) { return isClose(got[i], expected[i]); })) return {};
   if (all([&](std::size_t i) { return i + 1 == got.size() || isClose(got[i], expected[i + 1]); })) {
     return "Each holds the value that belongs one place later: an index is off by one.";
   }
@@ -95,6 +100,10 @@ std::string sizeOfError(const WrongOutput& output, const Indices& wrong) {
     excess = std::max(excess, error / expected.allowance(i, output.got[i], type));
   }
   if (!type.isFloating()) {
+    if (isClose(1 + relative, 1)) {
+      return formatted("The error is only {} in a large number: does it pass through a float?",
+                       numberText(absolute));
+    }
     return absolute <= 1 ? "The error is never more than 1: check how you round or count."
                          : formatted("The error is up to {}: this is logic.", numberText(absolute));
   }
@@ -114,8 +123,10 @@ std::string sizeOfError(const WrongOutput& output, const Indices& wrong) {
             : "That is small, but more than ordinary rounding: look for a dropped term, or a "
               "formula that loses digits.");
   }
-  return formatted("The error is up to {:.3}{}: this is logic, not rounding.", absolute,
-                   std::isfinite(relative) ? formatted(", or {:.3}%", 100 * relative) : "");
+  return formatted(
+      "The error is up to {:.3}{}: this is logic, not rounding, unless your formula subtracts "
+      "numbers that are nearly equal.",
+      absolute, relative < 1 ? formatted(", or {:.3}%", 100 * relative) : "");
 }
 
 std::string natureOf(const WrongOutput& output, const Indices& wrong) {

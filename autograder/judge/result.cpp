@@ -1,8 +1,10 @@
 #include "autograder/judge/result.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
+#include "autograder/toolchain/diagnostics.h"
 #include "support/format.h"
 
 namespace gpulab {
@@ -21,10 +23,34 @@ std::string_view nameOf(CaseResult::Outcome outcome) {
   return kNames.at(std::to_underlying(outcome));
 }
 
+const Finding* causeOfCrash(const CaseResult& result) {
+  const auto found = std::ranges::find_if(result.findings, [](const Finding& finding) {
+    using enum Finding::Kind;
+    return finding.kind == api || finding.kind == launch || finding.kind == outOfBounds;
+  });
+  return found == result.findings.end() ? nullptr : &*found;
+}
+
 std::string Mismatch::summary() const {
   if (total == 1) return formatted("`{}` is wrong", output);
   return formatted("{} of {} values of `{}` {} wrong", wrong, total, output,
                    wrong == 1 ? "is" : "are");
+}
+
+void showFileAs(const std::string& name, LabResult& result) {
+  const auto rename = [&](Location& location) {
+    if (location.file == result.file) location.file = name;
+  };
+  for (CaseResult& each : result.cases) {
+    for (Finding& finding : each.findings) std::ranges::for_each(finding.locations, rename);
+    each.output = withFileRenamed(each.output, result.file, name);
+  }
+  for (BudgetResult& budget : result.budgets) std::ranges::for_each(budget.lines, rename);
+  for (BrokenRule& rule : result.brokenRules) std::ranges::for_each(rule.lines, rename);
+  for (LineProfile& line : result.lines) rename(line.location);
+  result.message = withFileRenamed(result.message, result.file, name);
+  result.warnings = withFileRenamed(result.warnings, result.file, name);
+  result.file = name;
 }
 
 std::set<std::string> verdictsOf(const CaseResult& result) {

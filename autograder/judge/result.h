@@ -82,7 +82,8 @@ struct CaseResult {
   std::string arguments;  // "rows = 3, cols = 5"
   bool hidden = false;
   Outcome outcome = Outcome::skipped;
-  std::string reason;  // one line, unless it passed
+  std::string reason;       // one line, unless it passed
+  std::string limitPassed;  // as a reason, where a finding is the outcome and a limit ended the run
   double score = 0;
   double maxScore = 0;
   std::vector<Mismatch> mismatches;
@@ -94,6 +95,9 @@ struct CaseResult {
   bool passed() const { return outcome == Outcome::passed; }
 };
 std::string_view nameOf(CaseResult::Outcome outcome);  // "wrong-answer"
+// Of a case that crashed: the failed call that its code stopped at, or the line of a bad access.
+// Either is only a warning. Null if there is none.
+const Finding* causeOfCrash(const CaseResult& result);
 
 struct BudgetResult {
   std::string name;
@@ -148,6 +152,9 @@ struct LabResult {
 
   bool isGraded() const { return status < Status::unsupported; }
 };
+
+// Gives the student's file that name wherever the result names it.
+void showFileAs(const std::string& name, LabResult& result);
 
 // The words that a mutant's `verdict` may use: the status, "full-marks", each case's outcome, each
 // finding's kind, "budget:NAME" for each one missed and "rule:NAME" for each one broken.

@@ -28,7 +28,7 @@ BrokenRule brokenIn(const CaseRun& run, const Rule& rule, const std::string& evi
 }
 
 std::optional<BrokenRule> checkDeviceWork(const Lab& lab, const std::vector<CaseRun>& runs,
-                                          bool allCases) {
+                                          Coverage coverage) {
   const Rule rule{.name = "device-work",
                   .why = "The work must be done by kernels, from the inputs.",
                   .cost = Rule::Cost::wholeLab};
@@ -36,7 +36,8 @@ std::optional<BrokenRule> checkDeviceWork(const Lab& lab, const std::vector<Case
     if (const auto evidence = evidenceOfHostWork(lab, run)) return brokenIn(run, rule, *evidence);
   }
   // Where every case fails, the failures say more than this rule would.
-  if (!allCases || std::ranges::none_of(runs, &CaseRun::hasRightAnswer)) return std::nullopt;
+  if (coverage == Coverage::someCases || std::ranges::none_of(runs, &CaseRun::hasRightAnswer))
+    return std::nullopt;
   const auto reads = [&](const CaseRun& run) { return kernelsReadInputs(lab, run); };
   if (std::ranges::any_of(runs, reads)) return std::nullopt;
   return broken(rule, "No kernel reads the inputs, in any case.");
@@ -92,9 +93,10 @@ std::optional<BrokenRule> checkRequirement(const Rule& rule, std::vector<CaseRun
 std::optional<BrokenRule> checkHeaders(const Rule& rule, const Submission& submission) {
   for (const std::string& file : submission.deviceSourceFiles()) {
     // The file's path below the toolkit's or Boost's include folder.
-    const std::size_t root = file.rfind("/include/");
+    constexpr std::string_view kRoot = "/include/";
+    const std::size_t root = file.rfind(kRoot);
     if (root == std::string::npos) continue;
-    const std::string header = replaced(file.substr(root + 9), "cccl/", "");
+    const std::string header = replaced(file.substr(root + kRoot.size()), "cccl/", "");
     for (const std::string& pattern : rule.forbidHeaders) {
       if (fnmatch(pattern.c_str(), header.c_str(), 0) != 0) continue;
       return broken(rule, formatted("Your file compiles device code from <{}>.", header));
@@ -122,13 +124,13 @@ std::optional<BrokenRule> checkErrorHandling(const Rule& rule, const CaseRunner&
 }  // namespace
 
 std::vector<BrokenRule> applyRules(const Submission& submission, const CaseRunner& runner,
-                                   std::vector<CaseRun>& runs, bool allCases) {
+                                   std::vector<CaseRun>& runs, Coverage coverage) {
   std::vector<BrokenRule> all;
   const auto keep = [&](std::optional<BrokenRule> rule) {
     if (rule) all.push_back(std::move(*rule));
   };
   const Lab& lab = submission.lab();
-  keep(checkDeviceWork(lab, runs, allCases));
+  keep(checkDeviceWork(lab, runs, coverage));
   for (const Rule& rule : lab.rules) {
     if (rule.require) keep(checkRequirement(rule, runs));
     if (!rule.forbidHeaders.empty()) keep(checkHeaders(rule, submission));

@@ -8,13 +8,20 @@
 namespace gpulab {
 namespace {
 
-BudgetResult measureBudget(const Budget& budget, const std::vector<CaseRun>& runs, bool correct) {
-  BudgetResult result{.name = budget.name,
-                      .idea = budget.idea,
-                      .measure = budget.measure.text(),
-                      .maxScore = budget.points};
+constexpr double kRoundingError = 1e-6;  // far more than a sum of points has
+
+BudgetResult unmeasured(const Budget& budget) {
+  return {.name = budget.name,
+          .idea = budget.idea,
+          .measure = budget.measure.text(),
+          .maxScore = budget.points};
+}
+
+// By the worst of its cases.
+BudgetResult measured(const Budget& budget, const std::vector<CaseRun>& runs) {
+  BudgetResult result = unmeasured(budget);
   for (const CaseRun& run : runs) {
-    if (!correct || !std::ranges::contains(budget.cases, run.testCase->name)) continue;
+    if (!std::ranges::contains(budget.cases, run.testCase->name)) continue;
     const Variables values = measuresOf(*run.testCase, run.report);
     const double value = budget.measure.evaluate(values);
     const double limit = budget.limit.evaluate(values);
@@ -32,6 +39,16 @@ BudgetResult measureBudget(const Budget& budget, const std::vector<CaseRun>& run
   return result;
 }
 
+// Cases come smallest first, so the last one stays.
+void keepProfile(const CaseRun& run, LabResult& result) {
+  const device::Report& report = run.report;
+  result.runTimeSources.insert(report.runTimeSources.begin(), report.runTimeSources.end());
+  if (report.lines.empty()) return;
+  result.profiledCase = run.result.name;
+  result.lines = report.lines;
+  result.timeline = report.timeline;
+}
+
 void scoreCases(const Lab& lab, const std::vector<CaseRun>& runs, LabResult& result) {
   double weights = 0;
   for (const CaseRun& run : runs) weights += run.testCase->weight;
@@ -40,20 +57,13 @@ void scoreCases(const Lab& lab, const std::vector<CaseRun>& runs, LabResult& res
     each.maxScore = lab.casePoints * run.testCase->weight / weights;
     each.score = each.passed() ? each.maxScore : 0;
     result.score += each.score;
-    if (!each.hidden && !run.report.lines.empty()) {
-      result.profiledCase = each.name;
-      result.lines = run.report.lines;
-      result.timeline = run.report.timeline;
-    }
-    if (!each.hidden)
-      result.runTimeSources.insert(run.report.runTimeSources.begin(),
-                                   run.report.runTimeSources.end());
+    if (!each.hidden) keepProfile(run, result);
   }
 }
 
 }  // namespace
 
-double inHundredths(double points) { return std::floor(points * 100 + 1e-6) / 100; }
+double inHundredths(double points) { return std::floor(points * 100 + kRoundingError) / 100; }
 
 double budgetShare(double value, double limit, double zero) {
   if (value <= limit) return 1;
@@ -63,20 +73,22 @@ double budgetShare(double value, double limit, double zero) {
   return std::log((zero + shift) / (value + shift)) / std::log((zero + shift) / (limit + shift));
 }
 
-void score(const Lab& lab, const std::vector<CaseRun>& runs, bool withBudgets, LabResult& result) {
+void score(const Lab& lab, const std::vector<CaseRun>& runs, const std::vector<Budget>& budgets,
+           LabResult& result) {
   scoreCases(lab, runs, result);
   const bool zeroed = std::ranges::any_of(result.brokenRules, &BrokenRule::zeroesLab);
   const bool correct = !zeroed && std::ranges::all_of(result.cases, &CaseResult::passed);
   result.status = correct ? Status::passed : Status::failed;
   result.maxScore = lab.casePoints;
-  for (const Budget& budget : lab.budgets) {
-    if (!withBudgets) break;
-    result.score += result.budgets.emplace_back(measureBudget(budget, runs, correct)).score;
+  for (const Budget& budget : budgets) {
+    result.budgets.push_back(correct ? measured(budget, runs) : unmeasured(budget));
+    result.score += result.budgets.back().score;
     result.maxScore += budget.points;
   }
   for (const BrokenRule& rule : result.brokenRules) result.score -= rule.penalty;
   result.score = zeroed ? 0 : inHundredths(std::max(result.score, 0.0));
-  if (result.score + 0.01 > result.maxScore + 1e-6) result.score = result.maxScore;
+  // Full marks need not be a whole number of hundredths.
+  if (result.score >= inHundredths(result.maxScore)) result.score = result.maxScore;
 
   const auto lacking =
       std::ranges::find(result.cases, CaseResult::Outcome::unsupported, &CaseResult::outcome);

@@ -13,8 +13,8 @@ double inHundredths(double points);
 // in between.
 double budgetShare(double value, double limit, double zero);
 
-// Sets the result's status, cases, budgets and score. Its broken rules are set already. Budgets
-// need the emulator's counters.
-void score(const Lab& lab, const std::vector<CaseRun>& runs, bool withBudgets, LabResult& result);
+// Sets the result's status, cases, budgets and score. Its broken rules are set already.
+void score(const Lab& lab, const std::vector<CaseRun>& runs, const std::vector<Budget>& budgets,
+           LabResult& result);
 
 }  // namespace gpulab

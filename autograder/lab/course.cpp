@@ -29,6 +29,16 @@ bool isLabFolder(const std::string& name) {
   return dash > 0 && dash <= kMostDigits && dash + 1 < name.size() && name[dash] == '-';
 }
 
+// Empty unless the line is `#include "NAME"`, and one of the folders has that file.
+fs::path fileIncludedBy(std::string_view line, std::initializer_list<fs::path> folders) {
+  const std::vector<std::string> parts = split(line, '"');
+  if (parts.size() < 3 || trimmed(parts[0]) != "#include") return {};
+  for (const fs::path& folder : folders) {
+    if (fs::is_regular_file(folder / parts[1])) return fs::canonical(folder / parts[1]);
+  }
+  return {};
+}
+
 std::string readSeed(const Course& course) {
   const fs::path file = secretSeedFile(course);
   const std::string seed(trimmed(readCourseText(file)));
@@ -38,7 +48,8 @@ std::string readSeed(const Course& course) {
 }
 
 void writeNewSeed(const fs::path& file) {
-  std::string entropy(32, '\0');
+  constexpr std::size_t kSeedBytes = 32;
+  std::string entropy(kSeedBytes, '\0');
   if (getentropy(entropy.data(), entropy.size()) != 0) throw MachineFault("no random numbers");
   // The folder keeps it private until its own mode does.
   const TemporaryFolder staging(file.parent_path() / "generated");
@@ -52,8 +63,25 @@ void writeNewSeed(const fs::path& file) {
 std::vector<std::string> Course::labNames() const {
   std::vector<std::string> names;
   names.reserve(labFolders.size());
-  for (const std::string& folder : labFolders) names.push_back(folder.substr(folder.find('-') + 1));
+  for (const std::string& folder : labFolders) names.push_back(labNameIn(folder));
   return names;
+}
+
+std::string labNameIn(const std::string& folder) { return folder.substr(folder.find('-') + 1); }
+
+std::string readWithIncludes(const Course& course, const fs::path& file) {
+  std::vector<fs::path> files{fs::weakly_canonical(file)};
+  std::string all;
+  for (std::size_t next = 0; next < files.size(); ++next) {
+    const std::string text = readCourseText(files[next]);
+    for (const std::string_view line : splitLines(text)) {
+      const fs::path included =
+          fileIncludedBy(line, {files[next].parent_path(), course.includeFolder()});
+      if (!included.empty() && !std::ranges::contains(files, included)) files.push_back(included);
+    }
+    all += text;
+  }
+  return all;
 }
 
 Course loadCourse(const fs::path& root) {

@@ -18,6 +18,12 @@ struct Course {
   std::vector<std::string> labNames() const;  // "mse"
 };
 
+std::string labNameIn(const std::string& folder);  // "mse", in "08-mse"
+
+// A C++ file's text, followed by that of each file of the course that it includes. Throws
+// CourseFault.
+std::string readWithIncludes(const Course& course, const std::filesystem::path& file);
+
 // Both throw CourseFault.
 Course loadCourse(const std::filesystem::path& root);
 // $GPULAB_COURSE, or the course around the current folder, or the one around this program.

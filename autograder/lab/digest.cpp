@@ -17,9 +17,10 @@ std::string sha256(std::string_view bytes) {
 }
 
 std::string fingerprint(std::initializer_list<std::string_view> parts) {
+  constexpr std::size_t kDigits = 16;
   std::string digests;
   for (const std::string_view part : parts) digests += sha256(part);
-  return sha256(digests).substr(0, 16);
+  return sha256(digests).substr(0, kDigits);
 }
 
 }  // namespace gpulab

@@ -58,7 +58,8 @@ std::optional<Element> parseElement(std::string_view type) {
       {"unsigned long", {kUnsigned, 8}},
       {"unsigned long long", {kUnsigned, 8}},
   };
-  if (type.starts_with("std::")) type.remove_prefix(5);
+  constexpr std::string_view kStd = "std::";
+  if (type.starts_with(kStd)) type.remove_prefix(kStd.size());
   const auto found = kTypes.find(type);
   return found == kTypes.end() ? std::nullopt : std::optional(found->second);
 }

@@ -13,6 +13,12 @@ CourseFault::CourseFault(const Place& place, const std::string& message)
     : std::runtime_error(formatted("{}{}: error: {}", displayPath(place.file),
                                    place.line == 0 ? "" : formatted(":{}", place.line), message)) {}
 
+std::string suggestionOrList(std::string_view name, const std::vector<std::string>& known,
+                             std::string_view subject) {
+  const std::string nearest = suggestion(name, known);
+  return nearest.empty() ? formatted(" {} are {}.", subject, joined(known, ", ")) : nearest;
+}
+
 std::string displayPath(const fs::path& file) {
   const fs::path inside = file.lexically_normal().lexically_relative(fs::current_path());
   return inside.empty() || *inside.begin() == ".." ? file : inside;

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace gpulab {
 
@@ -23,6 +24,10 @@ struct CourseFault : std::runtime_error {
 struct MachineFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// " Did you mean `mse`?" or, if nothing is close, " The labs are blur, mse."
+std::string suggestionOrList(std::string_view name, const std::vector<std::string>& known,
+                             std::string_view subject);
 
 // Relative to the current folder if the file is inside it.
 std::string displayPath(const std::filesystem::path& file);

@@ -73,6 +73,7 @@ struct Case {
   std::optional<Tolerance> tolerance;                  // replaces that of every output
 
   std::size_t calls() const { return sweep ? sweep->values.size() : 1; }
+  bool sharesInputs() const { return sweep && sweep->sharedInputs; }
 };
 
 struct Budget {
@@ -149,7 +150,7 @@ struct Lab {
   std::filesystem::path datasetFolder() const;  // of the committed cases
 };
 
-// By name, number or folder name. Throws std::invalid_argument, with a suggestion, if there is no
+// By name, number, folder or file. Throws std::invalid_argument, with a suggestion, if there is no
 // such lab, and CourseFault.
 Lab loadLab(const Course& course, const std::string& name);
 

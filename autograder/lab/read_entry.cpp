@@ -20,8 +20,9 @@ std::pair<std::string_view, std::string_view> splitDeclaration(std::string_view 
 Argument parseParameter(std::string_view text, const TomlValue& signature) {
   auto [type, name] = splitDeclaration(text);
   Argument argument{.name = std::string(name), .type = std::string(type)};
-  const bool isConst = type.starts_with("const ");
-  if (isConst) type.remove_prefix(6);
+  constexpr std::string_view kConst = "const ";
+  const bool isConst = type.starts_with(kConst);
+  if (isConst) type.remove_prefix(kConst.size());
   if (type.ends_with('*')) {
     argument.role = isConst ? Argument::Role::in : Argument::Role::out;
     type.remove_suffix(1);

@@ -12,6 +12,7 @@ namespace gpulab {
 namespace {
 
 constexpr double kMostElements = 0x1p34;
+constexpr double kMostOperations = 0x1p50;  // so that a limit that multiplies them fits 64 bits
 
 std::uint64_t wholeNumber(const Expression& expression, const Case& testCase) {
   const double value = expression.evaluate(testCase.numbers);
@@ -85,13 +86,12 @@ std::uint64_t bytesOf(const Argument& buffer, const Case& testCase) {
 }
 
 std::size_t copiesOf(const Argument& buffer, const Case& testCase) {
-  const bool shared = testCase.sweep && testCase.sweep->sharedInputs;
-  return shared && buffer.role == Argument::Role::in ? 1 : testCase.calls();
+  return testCase.sharesInputs() && buffer.role == Argument::Role::in ? 1 : testCase.calls();
 }
 
 Bound boundOf(const Argument& output, const Case& testCase) {
-  const bool replaced = testCase.tolerance && output.element.isFloating();
-  const Tolerance& tolerance = replaced ? *testCase.tolerance : output.tolerance;
+  const bool isOverridden = testCase.tolerance && output.element.isFloating();
+  const Tolerance& tolerance = isOverridden ? *testCase.tolerance : output.tolerance;
   Variables variables = testCase.numbers;
   variables["eps"] = output.element.epsilon();
   const auto term = [&](const Expression& expression) {
@@ -125,7 +125,7 @@ CaseSize sizeOf(const Lab& lab, const Case& testCase) {
         countOf(checkedShapeOf(buffer, testCase)) * testCase.calls() * buffer.element.size;
   }
   const double flops = lab.flops ? lab.flops->evaluate(testCase.numbers) : 0;
-  const double operations = std::fmin(std::fmax(flops, 0) * testCase.calls(), 0x1p50);
+  const double operations = std::fmin(std::fmax(flops, 0) * testCase.calls(), kMostOperations);
   size.work = std::max(size.elements, static_cast<std::uint64_t>(operations));
   return size;
 }

@@ -75,10 +75,8 @@ const TomlValue& TomlValue::at(std::string_view name) const {
 const TomlValue& TomlValue::allowOnly(const std::vector<std::string>& names) const {
   for (const TomlValue& member : members()) {
     if (std::ranges::contains(names, member.key)) continue;
-    const std::string nearest = suggestion(member.key, names);
-    member.fail(
-        formatted("unknown key `{}`.{}", member.key,
-                  nearest.empty() ? " The keys here are " + joined(names, ", ") + "." : nearest));
+    member.fail(formatted("unknown key `{}`.{}", member.key,
+                          suggestionOrList(member.key, names, "The keys here")));
   }
   return *this;
 }

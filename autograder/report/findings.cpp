@@ -53,6 +53,7 @@ Span spanToMark(std::string_view line, const Location& location, std::string_vie
   return {first, std::max(first + 1, code.find_last_not_of(' ') + 1)};
 }
 
+// Counts all but UTF-8's continuation bytes.
 std::size_t columnsOf(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
@@ -122,11 +123,15 @@ std::string excerptText(std::vector<Location> locations, const Sources& sources,
   return text;
 }
 
+std::string placePrefix(const std::vector<Location>& locations, Style style) {
+  const bool hasPlace = !locations.empty() && locations[0].line != 0;
+  return hasPlace ? style.bold(placeText(locations[0]) + ':') + ' ' : "";
+}
+
 std::string findingText(const Finding& finding, const Sources& sources, Style style) {
-  const bool hasPlace = !finding.locations.empty() && finding.locations[0].line != 0;
   const std::string severity = formatted("{}:", nameOf(finding.severity));
   const bool isError = finding.severity == Finding::Severity::error;
-  std::string text = hasPlace ? style.bold(placeText(finding.locations[0]) + ':') + ' ' : "";
+  std::string text = placePrefix(finding.locations, style);
   text += formatted("{} {}\n", isError ? style.bad(severity) : style.caution(severity),
                     style.bold(printable(finding.message)));
   text += wrapped(printable(finding.detail), "  ");

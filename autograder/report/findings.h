@@ -13,8 +13,10 @@ namespace gpulab {
 // location name any file, so nothing here opens one.
 using Sources = std::map<std::string, std::string>;
 
-// Each is safe to print, and ends in a newline unless it is empty.
+// Each is safe to print.
 std::string findingText(const Finding& finding, const Sources& sources, Style style);
+// "file:line: " for the first of them, so that an editor can jump there.
+std::string placePrefix(const std::vector<Location>& locations, Style style);
 // The lines with their numbers and labels. `subject` is the variable to underline, if it is known.
 std::string excerptText(std::vector<Location> locations, const Sources& sources, Style style,
                         std::string_view subject = {});

@@ -51,6 +51,7 @@ Json caseJson(const CaseResult& result) {
             {"passed", result.passed()},
             {"outcome", nameOf(result.outcome)},
             {"reason", result.reason},
+            {"limit_passed", result.limitPassed},
             {"score", result.score},
             {"max_score", result.maxScore},
             {"mismatches", listOf(result.mismatches, mismatchJson)},
@@ -77,7 +78,7 @@ Json ruleJson(const BrokenRule& rule) {
 
 Json lineJson(const LineProfile& line) {
   Json json = line;
-  json["cost"] = costOf(&line);
+  json["cost"] = costOf(line);
   return json;
 }
 

@@ -1,6 +1,7 @@
 #include "autograder/report/profile.h"
 
 #include <algorithm>
+#include <map>
 
 #include "support/format.h"
 #include "support/text.h"
@@ -20,16 +21,17 @@ struct KernelTotal {
 
 std::vector<KernelTotal> totalsOf(const device::LaunchLog& launches) {
   std::vector<KernelTotal> totals;
+  std::map<std::string, std::size_t> indexOf;
   for (const auto& [launch, loadedAtRunTime] : launches.all()) {
-    const auto total = std::ranges::find(totals, launch.name,
-                                         [](const KernelTotal& seen) { return seen.profile.name; });
-    if (total == totals.end()) {
+    const auto [entry, isNew] = indexOf.try_emplace(launch.name, totals.size());
+    if (isNew) {
       totals.push_back({launch, 1});
       continue;
     }
-    ++total->launches;
-    total->profile.counters += launch.counters;
-    total->profile.longestThread = std::max(total->profile.longestThread, launch.longestThread);
+    KernelTotal& total = totals[entry->second];
+    ++total.launches;
+    total.profile.counters += launch.counters;
+    total.profile.longestThread = std::max(total.profile.longestThread, launch.longestThread);
   }
   return totals;
 }
@@ -80,7 +82,8 @@ std::vector<Location> costliestLines(const KernelTotal& kernel,
   for (const LineProfile& line : all) {
     if (line.kernel == kernel.profile.name) lines.push_back(&line);
   }
-  std::ranges::stable_sort(lines, std::greater{}, costOf);
+  std::ranges::stable_sort(lines, std::greater{},
+                           [](const LineProfile* line) { return costOf(*line); });
   lines.resize(std::min(lines.size(), kLinesShown));
 
   const std::uint64_t total = std::max<std::uint64_t>(kernel.profile.counters[warpInstructions], 1);
@@ -89,7 +92,7 @@ std::vector<Location> costliestLines(const KernelTotal& kernel,
     const auto note = [&](const std::string& label) {
       locations.push_back({line->location.file, line->location.line, 0, label});
     };
-    if (kMinorShare * costOf(line) < costOf(lines[0])) break;
+    if (kMinorShare * costOf(*line) < costOf(*lines[0])) break;
     note(formatted("{}% of instructions", 100 * line->counters[warpInstructions] / total));
     if (!line->globalLoad.pattern.empty()) note("load: " + line->globalLoad.pattern);
     if (!line->globalStore.pattern.empty()) note("store: " + line->globalStore.pattern);
@@ -100,8 +103,8 @@ std::vector<Location> costliestLines(const KernelTotal& kernel,
 
 }  // namespace
 
-std::uint64_t costOf(const LineProfile* line) {
-  const Counters& count = line->counters;
+std::uint64_t costOf(const LineProfile& line) {
+  const Counters& count = line.counters;
   return count[warpInstructions] + count[globalLoadSectors] + count[globalStoreSectors] +
          count[bankConflicts] + count[atomicConflicts];
 }

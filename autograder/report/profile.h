@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "autograder/report/findings.h"
@@ -11,6 +12,6 @@ namespace gpulab {
 std::string profileText(const device::Report& report, const Sources& sources, Style style);
 
 // An instruction, a sector, a conflict and a wait for an atomic are taken to cost about the same.
-std::uint64_t costOf(const LineProfile* line);
+std::uint64_t costOf(const LineProfile& line);
 
 }  // namespace gpulab

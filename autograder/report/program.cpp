@@ -25,22 +25,33 @@ Sources sourcesOf(const device::Report& report) {
   return sources;
 }
 
-int printProgramRun(const ProgramRun& run, bool profile) {
+void printDiagnostics(const BuildStep& build) {
+  std::fputs(printable(build.diagnostics).c_str(), stderr);
+}
+
+void printProfile(const device::Report& report) {
+  std::fputs(profileText(report, sourcesOf(report), styleFor(stderr)).c_str(), stderr);
+}
+
+void printFindings(const ProgramRun& run) {
   const Style style = styleFor(stderr);
   const Sources sources = sourcesOf(run.report);
-  std::string text = profile ? profileText(run.report, sources, style) : "";
+  std::string text;
   for (const Finding& finding : run.report.findings) {
     text += findingText(finding, sources, style) + '\n';
   }
-  const bool exited = run.outcome.end == Outcome::End::exited;
-  if (!exited) text += formatted("gpulab: the program {}\n", run.outcome.reason);
+  if (run.outcome.end != Outcome::End::exited) {
+    text += formatted("gpulab: the program {}\n", run.outcome.reason);
+  }
   const auto errors = std::ranges::count_if(run.report.findings, isError);
   if (errors > 0) text += style.bad(formatted("gpulab found {}", counted(errors, "error"))) + '\n';
   std::fputs(text.c_str(), stderr);
+}
 
-  if (errors > 0) return 1;
+int exitStatusOf(const ProgramRun& run) {
+  if (std::ranges::any_of(run.report.findings, isError)) return 1;
   constexpr int kSignalled = 128;  // as shells have it
-  return exited ? run.outcome.code : kSignalled + run.outcome.code;
+  return run.outcome.code + (run.outcome.end == Outcome::End::exited ? 0 : kSignalled);
 }
 
 }  // namespace gpulab

@@ -18,7 +18,12 @@ Sources sourcesOf(const device::Report& report);
 // What a page shows beside programJson().
 std::string exhibitsJson(const Sources& sources);
 
-// Prints the findings, and the counters if asked, on stderr. Returns the command's exit status.
-int printProgramRun(const ProgramRun& run, bool profile);
+// These print on stderr.
+void printDiagnostics(const BuildStep& build);
+void printProfile(const device::Report& report);
+void printFindings(const ProgramRun& run);
+
+// 1 if an error was found, and otherwise the program's own.
+int exitStatusOf(const ProgramRun& run);
 
 }  // namespace gpulab

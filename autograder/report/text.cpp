@@ -1,18 +1,23 @@
 // A lab's result for a terminal. It leads with the one thing to fix.
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
-#include "autograder/lab/sizes.h"
 #include "autograder/report/findings.h"
 #include "autograder/report/picture.h"
 #include "autograder/report/report.h"
 #include "autograder/report/timings.h"
+#include "autograder/report/verdict.h"
+#include "autograder/toolchain/diagnostics.h"
 #include "support/format.h"
 #include "support/text.h"
 
 namespace gpulab {
 namespace {
+
+constexpr std::size_t kFewLines = 8;
+constexpr std::size_t kScreenLines = 24;
+constexpr std::size_t kAllLines = 1000;
 
 std::string firstLines(std::string_view text, std::size_t most, std::string_view indent) {
   constexpr std::size_t kLongestLine = 300;
@@ -22,10 +27,6 @@ std::string firstLines(std::string_view text, std::size_t most, std::string_view
     shown += formatted("{}{}\n", indent, printable(lines[i].substr(0, kLongestLine)));
   }
   return lines.size() > most ? shown + formatted("{}...\n", indent) : shown;
-}
-
-std::string amountText(double value) {
-  return std::abs(value) >= 100 ? numberText(std::round(value)) : formatted("{:.3}", value);
 }
 
 std::string mismatchText(const Mismatch& mismatch) {
@@ -40,6 +41,36 @@ std::string mismatchText(const Mismatch& mismatch) {
   return text;
 }
 
+std::vector<Finding> findingsBehind(const CaseResult& failure) {
+  if (failure.outcome == CaseResult::Outcome::crashed && causeOfCrash(failure) != nullptr) {
+    Finding cause = *causeOfCrash(failure);
+    cause.severity = Finding::Severity::error;
+    return {cause};
+  }
+  std::vector<Finding> findings = failure.findings;
+  std::erase_if(findings, [&](const Finding& finding) {
+    if (failure.outcome == CaseResult::Outcome::unsupported) {
+      return finding.kind != Finding::Kind::unsupported;
+    }
+    // A mismatch tells better of an output that was never written.
+    const bool isUnwrittenOutput = finding.kind == Finding::Kind::uninitialized &&
+                                   std::ranges::none_of(finding.locations, &Location::line);
+    return finding.severity == Finding::Severity::warning ||
+           (isUnwrittenOutput && !failure.mismatches.empty());
+  });
+  return findings;
+}
+
+// But for leaks, which a rule tells of.
+const Finding* firstFindingOf(const std::vector<CaseResult>& cases) {
+  for (const CaseResult& each : cases) {
+    for (const Finding& finding : each.findings) {
+      if (finding.kind != Finding::Kind::leak) return &finding;
+    }
+  }
+  return nullptr;
+}
+
 class ResultWriter {
  public:
   ResultWriter(const LabResult& result, const TextOptions& options)
@@ -48,12 +79,18 @@ class ResultWriter {
   }
 
   std::string text() {
-    if (result_.cases.empty()) {
-      add(firstLines(result_.message, options_.everyCase ? 1000 : 24, ""));
+    if (result_.status == Status::buildError) {
+      writeBuildErrors();
+    } else if (result_.cases.empty()) {
+      add(firstLines(result_.message, options_.everyCase ? kAllLines : kScreenLines, ""));
     } else {
       writeFeedback();
     }
-    add(verdict());
+    if (heldBack_ > 0)
+      add(style_.faint(
+              formatted("  {} more after this: ALL=1 or --all shows everything.", heldBack_)) +
+          '\n');
+    add(verdictText(result_, style_));
     return joined(sections_, "\n");
   }
 
@@ -62,15 +99,41 @@ class ResultWriter {
     if (!section.empty()) sections_.push_back(std::move(section));
   }
 
+  // Call it for each thing to mend, the most urgent first.
+  bool hasRoom() {
+    if (!options_.firstOnly || !std::exchange(hasLed_, true)) return true;
+    ++heldBack_;
+    return false;
+  }
+
+  // Later errors often just follow from the first.
+  void writeBuildErrors() {
+    std::string text;
+    for (const std::string& message : splitMessages(result_.message)) {
+      if (isErrorMessage(message) ? hasRoom() : !hasLed_) text += message;
+    }
+    add(firstLines(text, options_.everyCase ? kAllLines : kScreenLines, ""));
+  }
+
   void writeFeedback() {
     if (options_.everyCase) add(caseList());
-    for (const BrokenRule& rule : result_.brokenRules) add(ruleText(rule));
     const CaseResult* failure = firstFailure(result_.cases);
-    if (failure != nullptr) writeFailure(*failure);
+    // A rule that only costs points can wait until the cases pass.
+    const auto canWait = [](const BrokenRule& rule) { return rule.penalty > 0; };
+    const bool failsByRule =
+        failure != nullptr && failure->outcome == CaseResult::Outcome::brokenRule;
+    for (const BrokenRule& rule : result_.brokenRules) {
+      if (!canWait(rule) && hasRoom()) add(ruleText(rule));
+    }
+    if (failure != nullptr && (failsByRule || hasRoom())) writeFailure(*failure);
+    for (const BrokenRule& rule : result_.brokenRules) {
+      if (canWait(rule) && hasRoom()) add(ruleText(rule));
+    }
     if (failure == nullptr) writeAdvice();
     if (options_.color) add(pictureText(result_));
-    if (!result_.gpu.empty() && (result_.status != Status::failed || options_.everyCase))
+    if (!result_.gpu.empty() && (result_.status != Status::failed || options_.everyCase)) {
       writeGpu();
+    }
   }
 
   const CaseResult* firstFailure(const std::vector<CaseResult>& cases) const {
@@ -95,30 +158,17 @@ class ResultWriter {
                              : rule.penalty > 0
                                  ? formatted(", which costs {} points", pointsText(rule.penalty))
                                  : "";
-    return style_.bad(formatted("Rule `{}` is broken{}.", rule.name, cost)) + '\n' +
+    return placePrefix(rule.lines, style_) +
+           style_.bad(formatted("Rule `{}` is broken{}.", rule.name, cost)) + '\n' +
            wrapped(rule.why, "  ") + wrapped(printable(rule.evidence), "  ") +
            excerptText(rule.lines, sources_, style_);
   }
 
   void writeFailure(const CaseResult& failure) {
-    std::string title = formatted("Case {} fails", failure.name);
-    if (!failure.arguments.empty()) {
-      title += formatted(" ({}{}{})", failure.arguments, failure.about.empty() ? "" : "; ",
-                         failure.about);
-    }
-    add(style_.bad(title + '.') + '\n');
-    const bool byFinding = failure.outcome == CaseResult::Outcome::finding ||
-                           failure.outcome == CaseResult::Outcome::unsupported;
-    const bool byMismatch =
-        failure.outcome == CaseResult::Outcome::wrongAnswer && !failure.mismatches.empty();
-    if (!byFinding && !byMismatch) {
-      add(wrapped(printable(failure.reason), "  "));
-    }
-    writeFindings(failure);
-    for (const Mismatch& mismatch : failure.mismatches) add(mismatchText(mismatch));
-    if (!failure.output.empty())
-      add("  Your code printed:\n" + firstLines(failure.output, 8, "    "));
-    add(firstLines(result_.warnings, 6, ""));
+    add(titleOf(failure));
+    writeCause(failure);
+    if (!failure.limitPassed.empty()) add(wrapped("Also, " + printable(failure.limitPassed), "  "));
+    add(firstWarning());
     if (failure.hidden && options_.audience == Audience::student) {
       add("  A hidden case keeps to the contract. Test its edges with `make mytests`.\n");
     } else if (!result_.isPartial) {
@@ -129,62 +179,79 @@ class ResultWriter {
     }
   }
 
-  static bool explains(const Finding& finding, const CaseResult& failure) {
-    if (failure.outcome == CaseResult::Outcome::unsupported) {
-      return finding.kind == Finding::Kind::unsupported;
-    }
-    // A failed call that the code noticed, and stopped at, is only a warning.
-    if (finding.severity == Finding::Severity::warning) {
-      return failure.outcome == CaseResult::Outcome::crashed && finding.kind != Finding::Kind::leak;
-    }
-    // A mismatch tells better of an output that was never written.
-    const bool hasLine = std::ranges::any_of(finding.locations, &Location::line);
-    return hasLine || finding.kind != Finding::Kind::uninitialized || failure.mismatches.empty();
+  std::string titleOf(const CaseResult& failure) const {
+    std::vector<std::string> details{failure.arguments, failure.about};
+    std::erase(details, "");
+    const std::string title =
+        wrapped(formatted("Case {} fails{}.", failure.name,
+                          details.empty() ? "" : formatted(" ({})", joined(details, "; "))),
+                "");
+    return style_.bad(trimmed(title)) + '\n';
   }
 
-  void writeFindings(const CaseResult& failure) {
-    for (const Finding& finding : failure.findings) {
-      if (!explains(finding, failure)) continue;
+  void writeCause(const CaseResult& failure) {
+    const std::vector<Finding> findings = findingsBehind(failure);
+    for (const Finding& finding : findings) {
       add(findingText(finding, sources_, style_));
-      if (!options_.everyCase) return;
+      if (!options_.everyCase) break;
     }
+    for (Mismatch mismatch : failure.mismatches) {
+      if (options_.color && !failure.pictures.empty())
+        mismatch.map.clear();  // The picture shows it.
+      const bool isSymptom = !findings.empty() && options_.firstOnly;
+      add(isSymptom ? formatted("  Also, {}.\n", mismatch.summary()) : mismatchText(mismatch));
+    }
+    add(printedBy(failure));
+    // Where code stops itself, what it printed says why.
+    if (findings.empty() && failure.mismatches.empty()) {
+      add(wrapped(printable(failure.reason), "  "));
+    }
+  }
+
+  std::string printedBy(const CaseResult& run) const {
+    if (run.output.empty()) return {};
+    const bool isWanted = result_.isPartial || options_.everyCase;
+    return "  Your code printed:\n" +
+           firstLines(run.output, isWanted ? kAllLines : kFewLines, "    ");
+  }
+
+  std::string firstWarning() const {
+    const std::vector<std::string> warnings = splitMessages(result_.warnings);
+    if (options_.everyCase || warnings.empty()) return firstLines(result_.warnings, kAllLines, "");
+    return firstLines(warnings[0], kFewLines, "");
   }
 
   void writeAdvice() {
-    FindingLog warnings;
-    for (const CaseResult& each : result_.cases) {
-      for (const Finding& finding : each.findings) {
-        if (finding.kind != Finding::Kind::leak) warnings.add(finding);
-      }
+    std::vector<BudgetResult> missed = result_.budgets;
+    const auto lost = [](const BudgetResult& budget) { return budget.maxScore - budget.score; };
+    std::erase_if(
+        missed, [&](const BudgetResult& each) { return each.caseName.empty() || lost(each) <= 0; });
+    std::ranges::stable_sort(missed, std::greater{}, lost);
+    for (const BudgetResult& budget : missed) {
+      if (hasRoom()) add(missedBudget(budget));
     }
-    if (!warnings.findings().empty()) add(findingText(warnings.findings()[0], sources_, style_));
-    add(firstLines(result_.warnings, 6, ""));
-    if (result_.isPartial && !result_.cases[0].output.empty()) {
-      add("  Your code printed:\n" + firstLines(result_.cases[0].output, 100, "    "));
-    }
-    for (const BudgetResult& budget : result_.budgets) {
-      if (!budget.caseName.empty() && budget.score < budget.maxScore) add(missedBudget(budget));
-    }
+    const Finding* warning = firstFindingOf(result_.cases);
+    if (warning != nullptr && hasRoom()) add(findingText(*warning, sources_, style_));
+    if (!result_.warnings.empty() && hasRoom()) add(firstWarning());
+    if (!result_.isPartial) return;
+    for (const CaseResult& each : result_.cases) add(printedBy(each));
   }
 
   std::string missedBudget(const BudgetResult& budget) const {
-    const bool hasLine = !budget.lines.empty();
-    const std::string place =
-        hasLine ? formatted("{}:{}: ", printable(budget.lines[0].file), budget.lines[0].line) : "";
-    return formatted("{}{} {}\n", style_.bold(place), style_.caution("warning:"),
+    return formatted("{}{} {}\n", placePrefix(budget.lines, style_), style_.caution("warning:"),
                      style_.bold(formatted("budget `{}` is missed", budget.name))) +
            wrapped(
                formatted("In case {}, `{}` is {}, and full marks need at most {}.", budget.caseName,
                          budget.measure, amountText(budget.value), amountText(budget.limit)),
                "  ") +
-           (hasLine ? '\n' + excerptText(budget.lines, sources_, style_) : "") + '\n' +
+           (budget.lines.empty() ? "" : '\n' + excerptText(budget.lines, sources_, style_)) + '\n' +
            wrapped(budget.idea, "        ", "  " + style_.good("idea:") + ' ');
   }
 
   void writeGpu() {
     if (!result_.gpuProblem.empty()) {
       add(formatted("The {} gave no times:\n{}", result_.gpu,
-                    firstLines(result_.gpuProblem, 6, "  ")));
+                    firstLines(result_.gpuProblem, kFewLines, "  ")));
       return;
     }
     add(timingsText(result_, style_));
@@ -195,67 +262,7 @@ class ResultWriter {
                       failure->name)) +
         '\n');
     for (const Mismatch& mismatch : failure->mismatches) add(mismatchText(mismatch));
-    add(firstLines(failure->output, 8, "    "));
-  }
-
-  std::string scoreRows() const {
-    const auto row = [](std::string_view name, double score, double most, const std::string& note) {
-      return formatted("  {:<18}{:>6} of {:<4} {}\n", name, pointsText(score), pointsText(most),
-                       note);
-    };
-    double score = 0;
-    double most = 0;
-    for (const CaseResult& each : result_.cases) {
-      score += each.score;
-      most += each.maxScore;
-    }
-    const auto passed = std::ranges::count_if(result_.cases, &CaseResult::passed);
-    std::string text = row("cases", std::floor(score * 100 + 1e-6) / 100, most,
-                           formatted("{} of {} pass", passed, result_.cases.size()));
-    for (const BudgetResult& budget : result_.budgets) {
-      text += row(budget.name, budget.score, budget.maxScore,
-                  budget.caseName.empty()
-                      ? "counts once every case passes"
-                      : formatted("{}, for a budget of {}", amountText(budget.value),
-                                  amountText(budget.limit)));
-    }
-    for (const BrokenRule& rule : result_.brokenRules) {
-      if (rule.zeroesLab) text += formatted("  {:<18}costs every point\n", rule.name);
-      if (rule.penalty > 0)
-        text += formatted("  {:<18}{:>6}\n", rule.name, pointsText(-rule.penalty));
-    }
-    return text;
-  }
-
-  std::string headline() const {
-    switch (result_.status) {
-      case Status::unsupported:
-        return style_.caution("not graded: the emulator lacks something that this code uses");
-      case Status::courseFault:
-        return style_.caution("not graded: the course is at fault, not your code. Tell the staff");
-      case Status::machineFault:
-        return style_.caution("not graded: this machine is at fault, not your code");
-      default:
-        break;
-    }
-    const std::string status = replaced(nameOf(result_.status), "-", " ");
-    const std::string text =
-        result_.isPartial
-            ? formatted("the chosen {} {}", result_.cases.size() == 1 ? "case" : "cases", status)
-            : formatted("{}, {} of {} points", status, pointsText(result_.score),
-                        pointsText(result_.maxScore));
-    return result_.status == Status::passed ? style_.good(text) : style_.bad(text);
-  }
-
-  std::string verdict() const {
-    const bool hasRows = result_.isGraded() && !result_.cases.empty() && !result_.isPartial;
-    std::string text =
-        formatted("{}{}: {}", hasRows ? scoreRows() : "", style_.bold(result_.lab), headline());
-    if (result_.device.empty()) return text + '\n';
-    return text +
-           style_.faint(formatted("  ({}, {}, lab {})", result_.device, result_.compiler,
-                                  result_.labVersion.substr(0, 8))) +
-           '\n';
+    add(firstLines(failure->output, kFewLines, "    "));
   }
 
   const LabResult& result_;
@@ -263,6 +270,8 @@ class ResultWriter {
   Style style_;
   Sources sources_;
   std::vector<std::string> sections_;
+  bool hasLed_ = false;
+  std::size_t heldBack_ = 0;
 };
 
 }  // namespace
@@ -274,10 +283,6 @@ std::string resultText(const LabResult& result, const TextOptions& options) {
 
 std::string caseSummary(const CaseResult& result) {
   return replaced(printable(formatted("{}: {}", result.name, result.reason)), "\n", " ");
-}
-
-std::string pointsText(double points) {
-  return formatted("{}", std::round(points * 100) / 100 + 0.0);
 }
 
 }  // namespace gpulab

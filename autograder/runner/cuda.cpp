@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "autograder/runner/fence.h"
 #include "autograder/runner/timer.h"
 
 namespace gpulab::sheet {
@@ -15,8 +16,13 @@ void check(cudaError_t status) {
 
 struct Cuda {
   bool onGpu = false;
+  Fences fences;
 
   Placed place(const Buffer& buffer, char*) {
+    if (buffer.fence != Fence::none) {
+      char* data = fences.place(buffer, alignof(std::max_align_t));
+      return {data, data};
+    }
     void* base = reinterpret_cast<void*>(buffer.offset);
     if (buffer.memory == Memory::device) check(cudaMalloc(&base, buffer.extent()));
     if (buffer.memory == Memory::pinned) check(cudaMallocHost(&base, buffer.extent()));
@@ -31,10 +37,12 @@ struct Cuda {
   }
 
   void upload(const Buffer& buffer, Placed placed, const char* bytes) {
+    if (buffer.fence != Fence::none) return Fences::upload(buffer, placed.base, bytes);
     copy(buffer, placed.base, bytes, cudaMemcpyHostToDevice);
   }
 
   void download(const Buffer& buffer, Placed placed, char* bytes) {
+    if (buffer.fence != Fence::none) return Fences::download(buffer, placed.base, bytes);
     copy(buffer, bytes, placed.base, cudaMemcpyDeviceToHost);
   }
 
@@ -106,6 +114,6 @@ struct Cuda {
 int main(int, char** arguments) {
   gpulab::sheet::Header& header = gpulab::sheet::openSheet(arguments[1]);
   gpulab::sheet::check(cudaFree(nullptr));  // makes a context current, for the driver API too
-  gpulab::sheet::Cuda cuda{.onGpu = header.onGpu != 0};
+  gpulab::sheet::Cuda cuda{header.onGpu != 0, gpulab::sheet::Fences(header.outcome)};
   gpulab::sheet::carryOut(header, cuda);
 }

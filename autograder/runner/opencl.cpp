@@ -3,6 +3,7 @@
 
 #include "labs/include/opencl.h"
 
+#include "autograder/runner/fence.h"
 #include "autograder/runner/timer.h"
 
 namespace gpulab::sheet {
@@ -10,9 +11,22 @@ namespace {
 
 struct Device {
   OpenCl cl;
+  Fences fences;
+
+  // PoCL's kernels work in the very memory that they are given.
+  Placed placeFenced(const Buffer& buffer) {
+    char* data = fences.place(buffer, sizeof(cl_long16));
+    if (buffer.memory != Memory::device) return {data, data};
+    cl_int status = CL_SUCCESS;
+    cl_mem memory = clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR,
+                                   std::max<std::size_t>(buffer.size, 1), data, &status);
+    CL_CHECK(status);
+    return {data, memory};
+  }
 
   // The kernel gets the middle of a larger buffer.
-  Placed place(const Buffer& buffer, char* bytes) const {
+  Placed place(const Buffer& buffer, char* bytes) {
+    if (buffer.fence != Fence::none) return placeFenced(buffer);
     if (buffer.memory != Memory::device) return {bytes, bytes + buffer.guard};
     cl_mem whole = allocate(buffer.extent());
     cl_int status = CL_SUCCESS;
@@ -25,10 +39,12 @@ struct Device {
   void release(const Buffer&, Placed) {}
 
   void upload(const Buffer& buffer, Placed placed, const char* bytes) const {
+    if (buffer.fence != Fence::none) return Fences::upload(buffer, placed.base, bytes);
     if (buffer.memory == Memory::device) write(placed.base, {bytes, buffer.extent()});
   }
 
   void download(const Buffer& buffer, Placed placed, char* bytes) const {
+    if (buffer.fence != Fence::none) return Fences::download(buffer, placed.base, bytes);
     if (buffer.memory == Memory::device) read(placed.base, 0, {bytes, buffer.extent()});
   }
 
@@ -86,8 +102,9 @@ int main(int count, char** arguments) {
   OpenCl cl = openQueue(header.onGpu != 0 ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
   header.outcome.stage = gpulab::sheet::Stage::compiling;
   cl.program = buildProgram(cl.context, cl.device, arguments[2]);
-  if (count > 3) return 0;
+  const bool buildOnly = count > 3;
+  if (buildOnly) return 0;
   header.outcome.stage = gpulab::sheet::Stage::settingUp;
-  gpulab::sheet::Device device{cl};
+  gpulab::sheet::Device device{cl, gpulab::sheet::Fences(header.outcome)};
   gpulab::sheet::carryOut(header, device);
 }

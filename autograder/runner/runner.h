@@ -112,11 +112,13 @@ class Runner {
     gpulabCall(header_.entry, arguments.data(), platform_.context());
   }
 
-  void download(std::uint64_t call, bool fromDevice) {
+  enum class Side : std::uint8_t { host, device };
+
+  void download(std::uint64_t call, Side side) {
     for (const Slot& slot : slotsOf(header_, call)) {
       if (slot.buffer == kScalar) continue;
       const Buffer& buffer = buffers_[slot.buffer];
-      if ((buffer.memory == Memory::device) != fromDevice) continue;
+      if ((buffer.memory == Memory::device) != (side == Side::device)) continue;
       platform_.download(buffer, placed_[slot.buffer], bytesOf(slot.buffer));
     }
   }
@@ -124,18 +126,18 @@ class Runner {
   void callAndDownload() {
     for (std::uint64_t index = 0; index < header_.calls; ++index) {
       call(index);
-      download(index, false);  // Results on the host must be there when the function returns.
+      download(index, Side::host);  // Results on the host must be there when the function returns.
       platform_.synchronize();
-      download(index, true);
+      download(index, Side::device);
     }
   }
 
   // The checked run has warmed the device up. Waiting for the whole device counts every stream.
   double medianTime(const std::vector<std::vector<char>>& originals) {
-    constexpr std::size_t kMostRuns = 9;
+    constexpr std::size_t kMostTimedRuns = 9;
     constexpr double kEnoughMilliseconds = 300;
     std::vector<double> times;
-    for (double total = 0; times.size() < kMostRuns && total < kEnoughMilliseconds;) {
+    for (double total = 0; times.size() < kMostTimedRuns && total < kEnoughMilliseconds;) {
       for (std::size_t i = 0; i < buffers_.size(); ++i) {
         if (!originals[i].empty()) platform_.upload(buffers_[i], placed_[i], originals[i].data());
       }

@@ -10,8 +10,12 @@ namespace gpulab::sheet {
 
 enum class Memory : std::uint32_t { device, host, pinned, emulator };
 
+// Which end of a buffer touches pages that nothing may read: see fence.h.
+enum class Fence : std::uint32_t { none, before, after };
+
 struct Buffer {
   Memory memory = Memory::host;
+  Fence fence = Fence::none;
   std::uint32_t restored = 0;  // its contents are put back before each timed run
   std::uint64_t offset = 0;    // of the first guard band in the sheet; in the emulator, its address
   std::uint64_t guard = 0;     // the bytes of each band
@@ -30,9 +34,15 @@ struct Slot {
 
 enum class Stage : std::uint32_t { starting, settingUp, compiling, calling, done };
 
+struct StrayAccess {
+  std::uint64_t buffer = 0;  // its Buffer::offset; 0 if there was none
+  std::int64_t offset = 0;   // from its first element
+};
+
 struct Outcome {
   Stage stage = Stage::starting;
   double milliseconds = 0;  // for all calls
+  StrayAccess strayAccess;
 };
 
 // At offset 0.

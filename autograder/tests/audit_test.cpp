@@ -186,7 +186,7 @@ TEST_CASE("a finding in an NVRTC kernel quotes its line") {
   const Outcome outcome =
       gpulabIn(".", {"test", "students-t", "--mutant", "no-tail-guard", "--case", "one-point"});
   CHECK_THAT(outcome.output,
-             ContainsSubstring("\ndensity.cu:") && ContainsSubstring("x[i] * x[i]"));
+             ContainsSubstring("\nstudents-t.cu:") && ContainsSubstring("x[i] * x[i]"));
 }
 
 TEST_CASE("the OpenCL stencil runs alone on Parboil's files") {

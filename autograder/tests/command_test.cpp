@@ -37,7 +37,7 @@ int main(int count, char** words) {
              ContainsSubstring("show: 1 launch") && ContainsSubstring("twice(value)"));
 }
 
-TEST_CASE("run finds an overrun that optimising hides, and quotes the line safely") {
+TEST_CASE("run finds a late overrun that optimising hides, and quotes the line safely") {
   const TemporaryFolder folder;
   writeFile(folder.path() / "a.cu", R"(__global__ void fill(int* out) {
   int pair[2];
@@ -46,9 +46,13 @@ TEST_CASE("run finds an overrun that optimising hides, and quotes the line safel
                                     R"(
   *out = pair[1];
 }
+__global__ void linger(volatile int* out) {
+  for (int i = 0; i < 100000; ++i) *out = i;
+}
 int main() {
   int* out;
   cudaMalloc(&out, 4);
+  for (int i = 0; i < 10; ++i) linger<<<1, 1>>>(out);
   fill<<<1, 1>>>(out);
   return cudaFree(out);
 })");
@@ -93,6 +97,35 @@ int main() {
   CHECK(outcome.errors.find("warning") == outcome.errors.rfind("warning"));
 }
 
+TEST_CASE("run -G names the arrays of a program that cannot be rehearsed") {
+  const TemporaryFolder folder;
+  writeFile(folder.path() / "a.cu", R"(#include <stdio.h>
+__global__ void set(int* cells) { cells[1] = 1; }
+int main() {
+  int* out;
+  getchar();
+  cudaMalloc(&out, 4);
+  set<<<1, 1>>>(out);
+  return cudaFree(out);
+})");
+  const Outcome outcome = runProcess(
+      {.arguments = {"sh", "-c", R"(echo | "$0" run -G a.cu)", buildFolder() / "bin/gpulab"},
+       .environment = currentEnvironment(),
+       .folder = folder.path()});
+  CHECK_THAT(outcome.errors, ContainsSubstring("out-of-bounds write of `cells[1]`"));
+}
+
+TEST_CASE("a student's own tests do not pass while a check fails") {
+  const SampleCourse course("[[case]]\nname = \"a\"\nn = 4\n");
+  course.write("labs/01-scale/scale.cu", scaleSource("out[i] = factor * in[i] + 0 * in[n];"));
+  course.write("labs/01-scale/tests.cu", R"(#include "tests.h"
+TEST_CASE("one") { scale(DeviceArray<float>(std::vector{1.0f}), DeviceArray<float>(1), 1, 2); })");
+  const Outcome outcome = gpulabIn(course.path("labs/01-scale"), {"mytests"});
+  CHECK(outcome.code == 1);
+  CHECK(outcome.errors.starts_with("scale.cu:5: error: out-of-bounds read of `in[1]`"));
+  CHECK_THAT(outcome.output, ContainsSubstring("the tests fail") && !ContainsSubstring("passed"));
+}
+
 TEST_CASE("a student goes from the table through hints to a pass") {
   const SampleCourse course("[[case]]\nname = \"a\"\nn = 4\n", R"(hints = ["First.", "Second."])");
   const std::filesystem::path root = course.path("");
@@ -110,6 +143,9 @@ TEST_CASE("a student goes from the table through hints to a pass") {
   CHECK(untouched.code == 1);
   CHECK_THAT(untouched.output, ContainsSubstring("scale.cu:5: error: this lab is not started"));
 
+  REQUIRE(gpulabIn(root, {"editor"}).succeeded());
+  CHECK_THAT(readFile(root / "labs/compile_commands.json"), ContainsSubstring("01-scale/scale.cu"));
+
   CHECK_THAT(gpulabIn(inLab, {"hint"}).output,
              ContainsSubstring("First.") && !ContainsSubstring("Second."));
   CHECK_THAT(gpulabIn(inLab, {"hint"}).output, ContainsSubstring("Second."));
@@ -126,6 +162,10 @@ TEST_CASE("a mistyped command or option gets a suggestion") {
   CHECK_THAT(gpulabIn(".", {"tets"}).errors, ContainsSubstring("Did you mean `test`?"));
   CHECK_THAT(gpulabIn(".", {"run", "a.cu", "--profle"}).errors,
              ContainsSubstring("Did you mean `--profile`?"));
+  CHECK_THAT(gpulabIn(".", {"test", "-case", "a"}).errors,
+             ContainsSubstring("Did you mean `--case`?"));
+  CHECK_THAT(gpulabIn(".", {"run", "--json", "a.cu", "b.cu"}).errors,
+             ContainsSubstring("not `a.cu`"));
 }
 
 }  // namespace

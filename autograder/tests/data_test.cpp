@@ -5,6 +5,8 @@
 #include "autograder/data/formats.h"
 #include "autograder/data/values.h"
 #include "autograder/tests/sample_course.h"
+#include "autograder/toolchain/cache.h"
+#include "autograder/toolchain/toolchain.h"
 #include "support/text.h"
 
 namespace gpulab {
@@ -71,6 +73,17 @@ TEST_CASE("every truncation of a file is refused") {
       REQUIRE_THROWS_AS(decoded(content.substr(0, size), file), CourseFault);
     }
   }
+}
+
+TEST_CASE("the cache gives back nothing under another key, or from a damaged file") {
+  const TemporaryFolder folder(cacheFolder());
+  const std::string name = folder.path().filename() / "entry";
+  CHECK_FALSE(CacheEntry(name, "key").recall());
+  CacheEntry(name, "key").remember("one\n\0two"s);
+  CHECK(CacheEntry(name, "key").recall() == "one\n\0two"s);
+  CHECK_FALSE(CacheEntry(name, "other").recall());
+  writeFile(cacheFolder() / name, replaced(readFile(cacheFolder() / name), "two", "too"));
+  CHECK_FALSE(CacheEntry(name, "key").recall());
 }
 
 TEST_CASE("a committed dataset that is unsound is the course's fault") {

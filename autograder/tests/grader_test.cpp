@@ -20,7 +20,7 @@ std::string casesOf(const std::string& sizes) {
 }
 
 TEST_CASE("a case that misbehaves ends with a reason, and the others still count") {
-  const SampleCourse course(casesOf("1, 2, 3, 4, 5, 6, 7, 8, 9, 10"));
+  const SampleCourse course(casesOf("1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11"));
   const LabResult result =
       course.grade(scaleSource("while (n == 2 && *(volatile float*)in > 0) {}\n" + kRight, R"(
   if (n == 3) *(volatile int*)8 = 0;
@@ -29,7 +29,9 @@ TEST_CASE("a case that misbehaves ends with a reason, and the others still count
   if (n == 6) while (true) memset(malloc(1 << 24), 1, 1 << 24);
   if (n == 7) exit(0);
   if (n == 8) for (void* more;;) CUDA_CHECK(cudaMalloc(&more, 1 << 26));
-  if (n == 9) throw 9;)"));
+  if (n == 9) throw 9;)",
+                               R"(if (n == 11) multiply<<<1, 12>>>(in, out, n + 1, factor);
+  if (n == 11) for (volatile int spin = 0;; spin = 1) {})"));
   CHECK(caseOf(result, "1").passed());
   CHECK(caseOf(result, "2").findings.at(0).kind == Finding::Kind::hang);
   CHECK(caseOf(result, "3").outcome == crashed);
@@ -38,10 +40,23 @@ TEST_CASE("a case that misbehaves ends with a reason, and the others still count
   CHECK(caseOf(result, "6").outcome == overLimit);
   CHECK_THAT(caseOf(result, "7").reason, ContainsSubstring("status 0 before it had finished"));
   CHECK_THAT(caseOf(result, "8").output, ContainsSubstring("out of memory"));
+  CHECK_THAT(caseOf(result, "8").reason, Catch::Matchers::StartsWith("`cudaMalloc` fails"));
   CHECK(caseOf(result, "9").outcome == crashed);
   CHECK(caseOf(result, "10").passed());
+  CHECK(caseOf(result, "11").outcome == finding);
+  CHECK_THAT(caseOf(result, "11").limitPassed, ContainsSubstring("endless loop on the host"));
   CHECK(result.status == Status::failed);
-  CHECK(result.score == 16);
+  CHECK(result.score == 14.54);
+}
+
+TEST_CASE("a slow case gets its time although a larger one has proved endless") {
+  const SampleCourse course(casesOf("2"));
+  course.write("solutions/01-scale/hidden.toml", "format = 1\n" + casesOf("1"));
+  const LabResult result = course.grade(
+      scaleSource("for (int k = 0; n == 2 || k < 400000; ++k) *(volatile float*)in;\n" + kRight),
+      {.hidden = true});
+  CHECK(caseOf(result, "2").findings.at(0).kind == Finding::Kind::hang);
+  CHECK(caseOf(result, "1").passed());
 }
 
 TEST_CASE("a wrong answer is explained on the smallest case") {
@@ -158,7 +173,7 @@ TEST_CASE("a token kernel does not make the work the device's") {
 }
 
 TEST_CASE("a lab with host pointers has guard bands, and can demand checked errors") {
-  const SampleCourse course(casesOf("1, 2, 3") + R"(
+  const SampleCourse course(casesOf("1, 2, 3, 4") + R"(
 [[rule]]
 name = "errors"
 errors_checked = true
@@ -173,11 +188,13 @@ why = "Check."
                                          R"(cudaMemcpy(result, out, 4 * n, cudaMemcpyDeviceToHost);
   cudaFree(both);
   if (n == 2) result[n] = 0;
-  if (n == 3) input[0] = 0;)");
+  if (n == 3) input[0] = 0;
+  if (n == 4) result[0] += 0 * input[n];)");
   const LabResult checked = course.grade("#define CHECKED CUDA_CHECK\n" + source);
   CHECK(caseOf(checked, "1").passed());
   CHECK(caseOf(checked, "2").reason == "a write outside `out`");
   CHECK(caseOf(checked, "3").reason == "a write to `in`, which is read-only");
+  CHECK(caseOf(checked, "4").reason == "an access outside `in`");
   CHECK(checked.brokenRules.empty());
   CHECK(verdictsOf(course.grade("#define CHECKED\n" + source)).contains("rule:errors"));
 }
@@ -225,8 +242,8 @@ TEST_CASE("faults of the course and gaps in the emulator have no score") {
              ContainsSubstring("lab.toml:13: error: in case 1, the CPU reference and"));
 }
 
-TEST_CASE("an OpenCL lab runs on PoCL, with guard bands") {
-  const SampleCourse course(casesOf("64, 100"), "language = \"opencl\"");
+TEST_CASE("an OpenCL lab runs on PoCL, with guard bands and fences") {
+  const SampleCourse course(casesOf("100, 64"), "language = \"opencl\"");
   course.write("labs/01-scale/host.cpp", R"(#include "opencl.h"
 void scale(const OpenCl& cl, cl_mem in, cl_mem out, int n, float factor) {
   cl_kernel kernel = clCreateKernel(cl.program, "multiply", nullptr);
@@ -243,6 +260,8 @@ void scale(const OpenCl& cl, cl_mem in, cl_mem out, int n, float factor) {
   const LabResult result = course.grade(unguarded);
   CHECK(caseOf(result, "64").passed());
   CHECK_THAT(caseOf(result, "100").findings.at(0).detail, ContainsSubstring("`out[100]`"));
+  const LabResult peeking = course.grade(replaced(unguarded, "= factor", "= 0 * in[-1] + factor"));
+  CHECK(caseOf(peeking, "64").findings.at(0).detail.contains("`in[-1]` was read"));
   CHECK_THAT(course.grade(replaced(unguarded, "= factor", "= factr")).message,
              ContainsSubstring("scale.cl:2:27: error: "));
 }

@@ -80,9 +80,10 @@ TEST_CASE("patterns are named only where they hold") {
   CHECK(patternWhere({1000}, [](std::size_t) { return true; }).empty());
 }
 
-std::string natureOf(const std::vector<double>& got) {
+std::string natureOf(const std::vector<double>& got,
+                     const std::vector<double>& expected = {1, 2, 4, 7}) {
   const std::string gotBytes = packed(kFloat, got);
-  const std::string expectedBytes = packed(kFloat64, {1, 2, 4, 7});
+  const std::string expectedBytes = packed(kFloat64, expected);
   WrongOutput output{"out",
                      {4},
                      {kFloat, gotBytes},
@@ -99,6 +100,8 @@ TEST_CASE("rounding is told from logic") {
   CHECK_THAT(natureOf({2, 4, 8, 14}), ContainsSubstring("2 times"));
   CHECK_THAT(natureOf({2, 4, 7, 9}), ContainsSubstring("off by one"));
   CHECK_THAT(natureOf({7, 4, 2, 1}), ContainsSubstring("wrong places"));
+  CHECK_THAT(natureOf({1e6 + 1, 1e6 + 2, 1e6 + 3, 1e6 + 4}, {1e6, 1e6, 1e6, 1e6}),
+             ContainsSubstring("rounding"));
   CHECK_THAT(natureOf({1, NAN, 4, 7}), ContainsSubstring("NaN"));
 }
 

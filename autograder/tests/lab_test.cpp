@@ -77,10 +77,20 @@ TEST_CASE("a lab saved on Windows is the same lab") {
   CHECK(course.lab().version == version);
 }
 
+TEST_CASE("a lab's version follows what its reference includes") {
+  const SampleCourse course(kCase);
+  course.write("labs/01-scale/reference.cpp", "#include \"../shared/sum.h\"\n");
+  course.write("labs/shared/sum.h", "#include \"sum.h\"\nint one;");
+  const std::string version = course.lab().version;
+  course.edit("labs/shared/sum.h", "one", "two");
+  CHECK(course.lab().version != version);
+}
+
 TEST_CASE("a lab is found by name, number or folder, or else suggested") {
   const SampleCourse sample(kCase);
   const Course course = sample.lab().course;
-  for (const char* name : {"scale", "1", "01", "01-scale", "labs/01-scale/"}) {
+  for (const char* name :
+       {"scale", "1", "01", "01-scale", "labs/01-scale/", "Scale", "labs/01-scale/scale.cu"}) {
     CHECK(loadLab(course, name).name == "scale");
   }
   CHECK_THROWS_WITH(loadLab(course, "Scael"), ContainsSubstring("Did you mean `scale`?"));

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "autograder/lab/faults.h"
+#include "autograder/toolchain/diagnostics.h"
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/toolchain.h"
 #include "emulator/device/client.h"
@@ -21,10 +22,11 @@ Words operator+(Words first, const Words& second) {
 }
 
 bool blamesMachine(const Outcome& outcome) {
+  constexpr std::uint64_t kRoomToCompile = 64 << 20;
   const bool killed = outcome.end == Outcome::End::signalled && outcome.code == SIGKILL;
   const bool starved = outcome.end == Outcome::End::wallTime;
   const bool diskFull = outcome.output.contains("No space left on device") &&
-                        fs::space(fs::temp_directory_path()).available < (64 << 20);
+                        fs::space(fs::temp_directory_path()).available < kRoomToCompile;
   return killed || starved || diskFull;
 }
 

@@ -12,9 +12,12 @@ namespace gpulab {
 
 enum class Target : std::uint8_t { emulator, gpu };
 
+// What one job needs at most: nvcc on CUB or Thrust.
+inline constexpr std::uint64_t kCompilerBytes = 700 << 20;
+
 struct BuildStep {
   bool succeeded = false;
-  std::string diagnostics;  // each as `file:line:col: error: text`, with the lines that follow it
+  std::string diagnostics;  // in the form of diagnostics.h
 };
 
 // Runs the toolchain on files whose names are ours: nvcc passes names through a shell. The steps
@@ -42,11 +45,5 @@ struct Compiler {
   // Plain g++, without `flags`.
   BuildStep runCxx(const std::vector<std::string>& arguments) const;
 };
-
-// Whether the linker found no definition of that function.
-bool lacksDefinition(std::string_view diagnostics, std::string_view function);
-
-// Rewrites what nvcc's front end, ptxas and the linker print in the form that editors know.
-std::string normalizeDiagnostics(std::string_view output);
 
 }  // namespace gpulab

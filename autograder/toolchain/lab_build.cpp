@@ -1,6 +1,7 @@
 #include "autograder/toolchain/lab_build.h"
 
 #include "autograder/lab/digest.h"
+#include "autograder/toolchain/diagnostics.h"
 #include "autograder/toolchain/glue.h"
 #include "autograder/toolchain/source.h"
 #include "autograder/toolchain/toolchain.h"
@@ -16,64 +17,62 @@ using Words = std::vector<std::string>;
 
 [[noreturn]] void failToBuild(const Lab& lab, Callee callee, const fs::path& file,
                               const std::string& diagnostics) {
-  std::string message = formatted("this file does not build:\n{}", diagnostics);
+  const bool isReference = callee == Callee::reference;
   for (const Entry& entry : lab.entries) {
-    if (!lacksDefinition(diagnostics,
-                         callee == Callee::student ? entry.name : "reference::" + entry.name)) {
-      continue;
-    }
-    message = formatted("this file must define `{}`{}", signatureOf(lab, entry, callee),
-                        callee == Callee::student ? "" : " in `namespace reference`");
+    if (!lacksDefinition(diagnostics, (isReference ? "reference::" : "") + entry.name)) continue;
+    throw CourseFault({file},
+                      formatted("this file must define `{}`{}", signatureOf(lab, entry, callee),
+                                isReference ? " in `namespace reference`" : ""));
   }
-  throw CourseFault({file}, message);
+  throw CourseFault({file}, formatted("this file does not build:\n{}", diagnostics));
 }
 
-fs::path cachedProgram(const Lab& lab, const fs::path& file, Callee callee, const fs::path& runner,
-                       const Words& flags) {
-  const std::string source = readCourseText(file);
+// Runs g++ beside the lab's glue.cpp, unless it has made this already. `sources` is the text of all
+// else that it reads.
+fs::path cachedBuild(const Lab& lab, Callee callee, const fs::path& blamedFile,
+                     std::string_view sources, Words arguments) {
   const std::string glue = glueSource(lab, callee);
-  const fs::path program =
-      cacheFolder() / "programs" /
-      formatted("{}-{}", lab.name, fingerprint({source, glue, readFile(runner)}));
-  if (fs::exists(program)) return program;
+  const fs::path product =
+      cacheFolder() / "programs" / formatted("{}-{}", lab.name, fingerprint({sources, glue}));
+  if (fs::exists(product)) return product;
 
-  const FileLock lock(program.parent_path() / (lab.name + ".lock"));
-  if (fs::exists(program)) return program;
-  const TemporaryFolder scratch(program.parent_path());
+  const FileLock lock(product.string() + ".lock");
+  if (fs::exists(product)) return product;
+  const TemporaryFolder scratch(product.parent_path());
   writeFile(scratch.path() / "glue.cpp", glue);
-  Words command{"-std=c++20",
-                "-O2",
-                "-ffp-contract=off",
-                file,
-                "glue.cpp",
-                runner,
-                "-o",
-                "program",
-                "-static-libstdc++",
-                "-static-libgcc",
-                "-idirafter",
-                toolchain().boostInclude()};
-  command.insert(command.end(), flags.begin(), flags.end());
+  arguments.insert(arguments.begin(), {"-std=c++20", "-O2", "-o", "product", "glue.cpp"});
   const BuildStep step =
-      Compiler{.scratch = scratch.path(), .folder = scratch.path()}.runCxx(command);
-  if (!step.succeeded) failToBuild(lab, callee, file, step.diagnostics);
-  fs::rename(scratch.path() / "program", program);
-  return program;
+      Compiler{.scratch = scratch.path(), .folder = scratch.path()}.runCxx(arguments);
+  if (!step.succeeded) failToBuild(lab, callee, blamedFile, step.diagnostics);
+  fs::rename(scratch.path() / "product", product);
+  return product;
+}
+
+fs::path cachedProgram(const Lab& lab, Callee callee, const fs::path& file, const fs::path& runner,
+                       Words flags) {
+  flags.insert(flags.begin(), {file, runner, "-ffp-contract=off", "-static-libstdc++",
+                               "-static-libgcc", "-idirafter", toolchain().boostInclude()});
+  return cachedBuild(lab, callee, file, readWithIncludes(lab.course, file) + readFile(runner),
+                     std::move(flags));
 }
 
 }  // namespace
 
 fs::path runnerObject(std::string_view name) { return buildFolder() / "lib/runners" / name; }
 
+fs::path glueObject(const Lab& lab) {
+  return cachedBuild(lab, Callee::student, lab.folder() / "lab.toml", "", {"-c", "-fPIC"});
+}
+
 fs::path referenceProgram(const Lab& lab) {
-  return cachedProgram(lab, lab.referenceFile(), Callee::reference, runnerObject("reference.o"),
+  return cachedProgram(lab, Callee::reference, lab.referenceFile(), runnerObject("reference.o"),
                        {});
 }
 
 fs::path openClRunner(const Lab& lab) {
   Words flags = compileFlagsOf(lab, lab.course.includeFolder());
   for (const std::string& flag : linkFlagsOf(lab)) flags.push_back(flag);
-  return cachedProgram(lab, lab.folder() / "host.cpp", Callee::student, runnerObject("opencl.o"),
+  return cachedProgram(lab, Callee::student, lab.folder() / "host.cpp", runnerObject("opencl.o"),
                        flags);
 }
 
@@ -112,8 +111,7 @@ std::string poclVersion() {
   return {};
 }
 
-void installOpenCl(const Course& course, Target target,
-                   const std::function<void(const std::string&)>& progress) {
+void installOpenCl(const Course& course, Target target, const Progress& progress) {
   const auto isReady = [&] {
     return fs::exists(runnerObject("opencl.o")) &&
            (target == Target::gpu || !poclVersion().empty());

@@ -4,16 +4,18 @@
 // derives from its sources, and throws CourseFault or MachineFault.
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "autograder/lab/lab.h"
 #include "autograder/toolchain/compiler.h"
+#include "autograder/toolchain/progress.h"
 
 namespace gpulab {
 
 std::filesystem::path runnerObject(std::string_view name);  // "cuda.o"
+// Joins a CUDA runner to the student's functions.
+std::filesystem::path glueObject(const Lab& lab);
 std::filesystem::path referenceProgram(const Lab& lab);
 // The lab's host program inside a runner. It builds the student's kernels when it starts.
 std::filesystem::path openClRunner(const Lab& lab);
@@ -26,8 +28,7 @@ std::vector<std::string> linkFlagsOf(const Lab& lab);
 std::filesystem::path poclPrefix();
 std::string poclVersion();  // "PoCL 7.1"
 // Runs `make opencl` unless the target has all that it needs.
-void installOpenCl(const Course& course, Target target,
-                   const std::function<void(const std::string&)>& progress);
+void installOpenCl(const Course& course, Target target, const Progress& progress);
 // Adds what selects the target's OpenCL, with its files in `scratch`.
 void selectOpenCl(Target target, const std::filesystem::path& scratch, Environment& environment);
 

@@ -36,6 +36,11 @@ bool endsInDeclarator(std::string_view before) {
          (before.ends_with('>') && before.contains('<'));
 }
 
+bool isBuiltIn(std::string_view declaration) {
+  return std::ranges::any_of(std::array{" vprintf", " malloc", " free", " __", " cuda"},
+                             [&](const char* start) { return declaration.contains(start); });
+}
+
 }  // namespace
 
 void writeSource(const std::filesystem::path& file, std::string_view name, std::string_view text) {
@@ -67,13 +72,12 @@ std::string_view ptxIn(std::string_view object) {
   return object.substr(start, object.find('\0', start) - start);
 }
 
+bool hasDeviceCode(std::string_view object) {
+  return ptxIn(object).contains(".entry ") || ptxIn(object).contains(".func ");
+}
+
 bool callsOtherFiles(std::string_view object) {
-  return std::ranges::any_of(allAfter(ptxIn(object), ".extern .func", ";"),
-                             [](std::string_view function) {
-                               return std::ranges::none_of(
-                                   std::array{" vprintf", " malloc", " free", " __", " cuda"},
-                                   [&](const char* builtIn) { return function.contains(builtIn); });
-                             });
+  return !std::ranges::all_of(allAfter(ptxIn(object), ".extern .func", ";"), isBuiltIn);
 }
 
 std::vector<std::string> deviceSourceFiles(std::string_view object) {

@@ -20,6 +20,9 @@ bool declaresLocalArray(std::string_view source, unsigned lastLine);
 // The PTX inside an object that Compiler::compile made; empty if it has none.
 std::string_view ptxIn(std::string_view object);
 
+// Whether that has a kernel or a device function.
+bool hasDeviceCode(std::string_view object);
+
 // Whether it calls a device function that another file must define.
 bool callsOtherFiles(std::string_view object);
 

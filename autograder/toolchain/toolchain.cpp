@@ -67,11 +67,13 @@ fs::path targetFolder(const fs::path& toolkit) {
 std::string versionOf(const fs::path& nvcc) {
   const Outcome outcome =
       runProcess({.arguments = {nvcc, "--version"}, .environment = currentEnvironment()});
-  const std::size_t start = outcome.output.find(", V");
+  constexpr std::string_view kMark = ", V";  // "release 13.0, V13.0.88"
+  const std::size_t start = outcome.output.find(kMark);
   if (!outcome.succeeded() || start == std::string::npos) {
     throw MachineFault(formatted("`{} --version` does not answer as nvcc does", nvcc.string()));
   }
-  return formatted("nvcc {}", splitLines(std::string_view(outcome.output).substr(start + 3))[0]);
+  return formatted("nvcc {}",
+                   splitLines(std::string_view(outcome.output).substr(start + kMark.size()))[0]);
 }
 
 Toolchain findToolchain() {

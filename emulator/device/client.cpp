@@ -156,8 +156,8 @@ void Client::finish(std::chrono::milliseconds patience) {
   state_->ask<control::Done>(control::Finish{patience.count()});
 }
 
-std::vector<BufferContents> Client::readAll(std::vector<std::uint64_t> addresses) {
-  auto layouts = state_->ask<std::vector<control::Layout>>(control::Read{std::move(addresses)});
+std::vector<BufferContents> Client::readAll(std::vector<OutputRange> outputs) {
+  auto layouts = state_->ask<std::vector<control::Layout>>(control::Read{std::move(outputs)});
   std::vector<BufferContents> all(layouts.size());
   for (auto&& [layout, contents] : std::views::zip(layouts, all)) {
     contents.unwritten = std::move(layout.unwritten);

@@ -15,10 +15,10 @@
 //   Client client;
 //   spawn build/kDeviceProgram with client.deviceArguments() and client.deviceDescriptors()
 //   client.start(options);
-//   input = client.allocate({...});                      and tell the runner its address
+//   client.allocateAll(...);                             and tell the runner the addresses
 //   spawn the runner with client.runnerEnvironment() and client.runnerDescriptors()
 //   wait until the runner has gone
-//   client.finish(patience);  client.read(output);  client.checkOutputs(...);  client.report();
+//   client.finish(patience);  client.readAll(...);  client.checkOutputs(...);  client.report();
 //   destroy the client, upon which the device process exits; reap it
 //
 // Sandboxes. Neither process opens a socket or writes a file. Both start threads, use futexes,
@@ -111,16 +111,13 @@ class Client {
   void start(const Options& options);
   // Returns the device addresses. The runner cannot free the buffers, and they are never leaks.
   std::vector<std::uint64_t> allocateAll(std::span<const Buffer> buffers);
-  std::uint64_t allocate(const Buffer& buffer) { return allocateAll({&buffer, 1})[0]; }
 
   // Call it once the runner has gone, however it went. The device completes the work that was
   // issued; after `patience` it stops, even in mid-kernel. Give 0 after a time-out.
   void finish(std::chrono::milliseconds patience);
-  std::vector<BufferContents> readAll(std::vector<std::uint64_t> addresses);
-  BufferContents read(std::uint64_t address) { return std::move(readAll({address})[0]); }
+  std::vector<BufferContents> readAll(std::vector<OutputRange> outputs);
   // Adds an `uninitialized` finding unless all of their bytes are defined.
   void checkOutputs(std::vector<OutputRange> outputs);
-  void checkOutput(std::uint64_t address, std::uint64_t bytes) { checkOutputs({{address, bytes}}); }
   Report report();
 
  private:

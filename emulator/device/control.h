@@ -41,7 +41,7 @@ struct Finish {
 
 // Answered by each buffer's bytes as bare messages, after a reply of their layouts.
 struct Read {
-  std::vector<std::uint64_t> addresses;
+  std::vector<OutputRange> outputs;
 };
 
 struct CheckOutputs {

@@ -42,7 +42,7 @@ struct Operation {
 // For each operation, whether one of `kind` was free to run at the same time.
 std::vector<bool> freeToOverlap(const std::vector<Operation>& timeline, Operation::Kind kind);
 
-// What became of a buffer from Client::allocate. Both fields follow device-to-device copies.
+// What became of a buffer from Client::allocateAll. Both fields follow device-to-device copies.
 struct BufferUse {
   std::string name;
   bool readByKernel = false;

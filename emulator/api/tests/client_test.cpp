@@ -46,7 +46,7 @@ LabRun runLab(const char* action, std::uint64_t checkedBytes = 0,
     return std::vector{std::to_string(addresses[0]), std::to_string(addresses[1])};
   };
   const auto after = [&](device::Client& client) {
-    run.result = client.readAll(addresses).at(1);
+    run.result = client.readAll({{addresses[1]}}).at(0);
     client.checkOutputs({{addresses[0]}, {addresses[1], checkedBytes}});
   };
   static_cast<TestRun&>(run) =

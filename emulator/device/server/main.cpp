@@ -98,20 +98,22 @@ class Server {
   void handle(const control::Read& request) {
     const std::scoped_lock lock(mutex_);
     std::vector<control::Layout> layouts;
-    for (const Address address : request.addresses) {
+    for (const auto [address, bytes] : request.outputs) {
       const engine::Allocation& buffer = device_.value().memory.lent(address);
-      layouts.push_back({buffer.size});
+      layouts.push_back({std::min(buffer.size, bytes)});
       for (const auto [begin, end] : device_->machine.unwrittenRanges(buffer)) {
         layouts.back().unwritten.push_back({begin, end});
       }
     }
     reply(layouts);
-    for (const Address address : request.addresses) queueBytesOf(device_->memory.lent(address));
+    for (std::size_t i = 0; i < layouts.size(); ++i) {
+      queueStartOf(device_->memory.lent(request.outputs[i].address), layouts[i].size);
+    }
     control_.flush();
   }
 
-  void queueBytesOf(const engine::Allocation& buffer) {
-    const std::string_view bytes(reinterpret_cast<const char*>(buffer.bytes), buffer.size);
+  void queueStartOf(const engine::Allocation& buffer, std::uint64_t size) {
+    const std::string_view bytes(reinterpret_cast<const char*>(buffer.bytes), size);
     for (std::uint64_t offset = 0; offset < bytes.size(); offset += control::kPieceBytes) {
       control_.queue(bytes.substr(offset, control::kPieceBytes));
     }

@@ -15,7 +15,7 @@ namespace gpulab {
 void rememberResult(const Grader& grader, const std::string& source, const LabResult& result);
 std::optional<LabResult> recallResult(const Grader& grader, const std::string& source);
 
-std::string progressRow(const std::string& folderName, const LabResult& result, Style style);
-std::string progressSummary(const std::vector<LabResult>& results);
+std::string tableRow(const std::string& folderName, const LabResult& result, Style style);
+std::string tableSummary(const std::vector<LabResult>& results);
 
 }  // namespace gpulab

@@ -1,0 +1,197 @@
+#include <algorithm>
+#include <array>
+
+#include "autograder/lab/digest.h"
+#include "autograder/lab/reading.h"
+#include "autograder/lab/sizes.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace gpulab {
+namespace fs = std::filesystem;
+namespace {
+
+// From "8", "MSE", "labs/08-mse/" or "labs/08-mse/mse.cu".
+std::string folderOf(const Course& course, const std::string& name) {
+  const fs::path last = lowerCase((fs::path(name) / "").parent_path().filename());
+  const bool isFile = last.extension() == ".cu" || last.extension() == ".cl";
+  const std::string wanted = isFile ? last.stem() : last;
+  for (const std::string& folder : course.labFolders) {
+    const std::array names{lowerCase(folder), lowerCase(labNameIn(folder)),
+                           folder.substr(0, folder.find('-')), std::to_string(std::stoi(folder))};
+    if (std::ranges::contains(names, wanted)) return folder;
+  }
+  throw std::invalid_argument(formatted("there is no lab `{}`.{}", name,
+                                        suggestionOrList(wanted, course.labNames(), "The labs")));
+}
+
+double pointsAt(const TomlValue& table, std::string_view key) {
+  const TomlValue& points = table.at(key);
+  if (points.number() < 0) points.fail("points cannot be negative");
+  return points.number();
+}
+
+std::vector<std::string> readCaseNames(const TomlValue& table, const Lab& lab) {
+  std::vector<std::string> known;
+  for (const Case& testCase : lab.cases) {
+    if (!testCase.hidden && !testCase.gpuOnly) known.push_back(testCase.name);
+  }
+  for (const TomlValue& name : table.listAt("cases")) {
+    if (std::ranges::contains(known, name.text())) continue;
+    name.fail(formatted("`{}` is no public case of the emulator.{}", name.text(),
+                        suggestion(name.text(), known)));
+  }
+  return table.textsAt("cases");
+}
+
+// Finds a mistyped name now, rather than when somebody first gets that far.
+void checkNames(const Expression& expression, const std::vector<std::string>& cases,
+                const Lab& lab) {
+  for (const Case& testCase : lab.cases) {
+    if (!cases.empty() && !std::ranges::contains(cases, testCase.name)) continue;
+    Variables variables = testCase.numbers;
+    variables.insert(measureNames().begin(), measureNames().end());
+    expression.evaluate(variables);
+  }
+}
+
+Budget readBudget(const TomlValue& table, const Lab& lab) {
+  table.allowOnly({"name", "idea", "points", "measure", "limit", "zero", "cases"});
+  Budget budget{.name = checkedWord(table.at("name").text(), table),
+                .idea = std::string(trimmed(table.at("idea").text())),
+                .points = pointsAt(table, "points"),
+                .measure = readExpression(table.at("measure")),
+                .limit = readExpression(table.at("limit")),
+                .cases = readCaseNames(table, lab)};
+  budget.zero = readExpressionAt(table, "zero")
+                    .value_or(Expression("4 * (" + budget.limit.text() + ")", table.place));
+  if (budget.cases.empty()) table.fail("a budget needs `cases`");
+  for (const Expression* each : {&budget.measure, &budget.limit, &budget.zero}) {
+    checkNames(*each, budget.cases, lab);
+  }
+  return budget;
+}
+
+Rule readRule(const TomlValue& table, const Lab& lab) {
+  table.allowOnly({"name", "why", "require", "cases", "forbid_headers", "errors_checked", "cost"});
+  Rule rule{.name = checkedWord(table.at("name").text(), table),
+            .why = std::string(trimmed(table.at("why").text())),
+            .require = readExpressionAt(table, "require"),
+            .cases = readCaseNames(table, lab),
+            .forbidHeaders = table.textsAt("forbid_headers"),
+            .errorsChecked = table.booleanAt("errors_checked", false)};
+  const std::array tests{rule.require.has_value(), !rule.forbidHeaders.empty(), rule.errorsChecked};
+  if (std::ranges::count(tests, true) != 1) {
+    table.fail("a rule has one of `require`, `forbid_headers` and `errors_checked`");
+  }
+  if (rule.require) checkNames(*rule.require, rule.cases, lab);
+  rule.cost = rule.require ? Rule::Cost::thatCase : Rule::Cost::wholeLab;
+  const TomlValue* cost = table.find("cost");
+  if (cost != nullptr && cost->isNumber()) {
+    rule.cost = Rule::Cost::points;
+    rule.points = pointsAt(table, "cost");
+  } else if (cost != nullptr) {
+    rule.cost = static_cast<Rule::Cost>(cost->choice({"case", "lab"}));
+    if (rule.cost == Rule::Cost::thatCase && !rule.require) cost->fail("this rule has no case");
+  }
+  return rule;
+}
+
+Speed readSpeed(const TomlValue& table) {
+  table.allowOnly({"points", "case", "limit", "zero"});
+  Speed speed{pointsAt(table, "points"), checkedWord(table.at("case").text(), table),
+              table.at("limit").number(), table.at("zero").number(), table.place};
+  const bool rises = 0 < speed.limit && speed.limit < speed.zero;
+  if (!rises) table.fail("`limit` must be above 0 and below `zero`");
+  return speed;
+}
+
+void readSettings(const TomlValue& file, Lab& lab) {
+  file.allowOnly({"format", "title", "goal", "language", "libraries", "hints", "case_points",
+                  "flops", "bytes", "extra_seconds", "entry", "defaults", "case", "budget", "rule",
+                  "same_job_as", "speed"});
+  lab.title = file.at("title").text();
+  lab.goal = trimmed(file.at("goal").text());
+  if (const TomlValue* language = file.find("language")) {
+    lab.language = static_cast<Lab::Language>(language->choice({"cuda", "opencl"}));
+  }
+  for (const TomlValue& library : file.listAt("libraries")) {
+    lab.libraries.push_back(checkedWord(library.text(), library));
+  }
+  lab.hints = file.textsAt("hints");
+  lab.casePoints = pointsAt(file, "case_points");
+  if (const TomlValue* speed = file.find("speed")) lab.speed = readSpeed(*speed);
+  lab.flops = readExpressionAt(file, "flops");
+  lab.bytes = readExpressionAt(file, "bytes");
+  lab.extraSeconds = file.numberAt("extra_seconds", 0);
+  for (const TomlValue& entry : file.at("entry").list()) lab.entries.push_back(readEntry(entry));
+}
+
+// Each of these throws if it cannot be worked out.
+void checkExpressions(const Lab& lab, const Case& testCase) {
+  sizeOf(lab, testCase);
+  if (lab.bytes) lab.bytes->evaluate(testCase.numbers);
+  for (const Argument& argument : lab.entryOf(testCase).arguments) {
+    if (argument.isOutput()) boundOf(argument, testCase);
+  }
+}
+
+void readAllCases(const TomlValue& file, Lab& lab) {
+  const TomlValue* stated = file.find("defaults");
+  const TomlValue defaults = stated != nullptr ? *stated : TomlValue{};
+  readCases(file, defaults, false, lab);
+  if (std::ranges::all_of(lab.cases, &Case::gpuOnly)) file.fail("a lab needs a [[case]] to score");
+  if (fs::exists(lab.hiddenCasesFile())) {
+    readCases(readToml(lab.hiddenCasesFile(), 1).allowOnly({"format", "case"}), defaults, true,
+              lab);
+  }
+  for (const Case& testCase : lab.cases) checkExpressions(lab, testCase);
+}
+
+// The lab.toml that lists the lab's cases.
+TomlValue readJob(const TomlValue& file, Lab& lab) {
+  lab.jobFolderName = lab.folderName;
+  const TomlValue* other = file.find("same_job_as");
+  if (other == nullptr) return file;
+  if (file.find("case") != nullptr || file.find("defaults") != nullptr) {
+    other->fail("the cases and their defaults come from that lab, so this one can have none");
+  }
+  lab.jobFolderName = lab.course.labFolders[other->choice(lab.course.labNames())];
+  return readToml(lab.referenceFile().replace_filename("lab.toml"), 1);
+}
+
+std::string versionOf(const Lab& lab) {
+  const auto textOf = [](const fs::path& file) {
+    return fs::exists(file) ? readCourseText(file) : "";
+  };
+  const auto codeOf = [&](const fs::path& file) {
+    return fs::exists(file) ? readWithIncludes(lab.course, file) : "";
+  };
+  return fingerprint(
+      {textOf(lab.folder() / "lab.toml"), codeOf(lab.referenceFile()),
+       textOf(lab.referenceFile().replace_filename("lab.toml")), codeOf(lab.folder() / "host.cpp"),
+       textOf(lab.generatorFile()), textOf(lab.course.includeFolder() / "course.h"),
+       lab.speed ? textOf(lab.benchFile()) : "", numberText(lab.course.leakPenalty)});
+}
+
+}  // namespace
+
+Lab loadLab(const Course& course, const std::string& name) {
+  Lab lab{.course = course, .folderName = folderOf(course, name)};
+  lab.name = labNameIn(lab.folderName);
+  lab.number = std::stoi(lab.folderName);
+  const TomlValue file = readToml(lab.folder() / "lab.toml", 1);
+  checkedWord(lab.name, file);
+  readSettings(file, lab);
+  readAllCases(readJob(file, lab), lab);
+  for (const TomlValue& table : file.listAt("budget"))
+    lab.budgets.push_back(readBudget(table, lab));
+  for (const TomlValue& table : file.listAt("rule")) lab.rules.push_back(readRule(table, lab));
+  if (lab.language == Lab::Language::opencl && !(lab.budgets.empty() && lab.rules.empty())) {
+    file.at("language").fail("OpenCL has no counters, so no budgets or rules");
+  }
+  lab.version = versionOf(lab);
+  return lab;
+}
+
+}  // namespace gpulab
