@@ -127,9 +127,9 @@ std::optional<CopyJob> makeCopy(Region to, Region from, Extent extent, cudaMemcp
   const Block* destination = checkedBlock(to, extent, "the destination");
   const Block* source = checkedBlock(from, extent, "the source");
   joinRows(extent, {to, from});
-  const CopyJob job{.copy = {to, from, extent},
-                    .toPageable = destination == nullptr,
-                    .fromPageable = source == nullptr};
+  CopyJob job{.copy = {to, from, extent},
+              .toPageable = destination == nullptr,
+              .fromPageable = source == nullptr};
   checkDirection(direction, job);
   return job;
 }
