@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "emulator/engine/checks/undefined_memory.h"
+#include "emulator/engine/checks/undefined/memory.h"
 #include "emulator/engine/execute/launch.h"
 
 namespace gpulab::engine {

@@ -16,13 +16,3 @@ $(PTX_SAMPLE).%: emulator/ptx/tests/data/sample.cu | $(TOOLCHAIN_READY)
 $(BUILD)/tests/emulator-ptx: $(PTX_OBJECTS)
 $(BUILD)/tests/emulator-ptx: private LDLIBS := $(ENGINE_LIBS)
 check-emulator-ptx: $(patsubst PTX_SAMPLE_FLAGS.%,$(PTX_SAMPLE).%,$(filter PTX_SAMPLE_FLAGS.%,$(.VARIABLES)))
-
-# The same property tests under the sanitizers, for FUZZ_SECONDS on each of four kinds of input.
-FUZZ_SECONDS ?= 45
-FUZZ_SEED ?= $(shell date +%s)
-.PHONY: fuzz-ptx
-fuzz-ptx:
-	GPULAB_FUZZ_SECONDS=$(FUZZ_SECONDS) GPULAB_FUZZ_SEED=$(FUZZ_SEED) \
-	  GPULAB_FUZZ_INPUT=$(BUILD)/sanitized/last-input \
-	  $(MAKE) check-emulator-ptx BUILD=$(BUILD)/sanitized TESTS='[fuzz]' \
-	  EXTRA_FLAGS='-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'

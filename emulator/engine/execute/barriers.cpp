@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "emulator/engine/checks/naming.h"
-#include "emulator/engine/checks/race_detector.h"
-#include "emulator/engine/checks/undefined_flow.h"
+#include "emulator/engine/checks/races/detector.h"
+#include "emulator/engine/checks/undefined/flow.h"
 #include "emulator/engine/execute/grid.h"
 #include "support/format.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "emulator/engine/checks/undefined_origins.h"
+#include "emulator/engine/checks/undefined/origins.h"
 #include "emulator/engine/execute/frame.h"
 #include "emulator/engine/machine.h"
 #include "emulator/engine/memory/global_memory.h"

@@ -4,7 +4,7 @@
 #include <list>
 #include <vector>
 
-#include "emulator/engine/checks/undefined_registers.h"
+#include "emulator/engine/checks/undefined/registers.h"
 #include "emulator/engine/execute/register_file.h"
 #include "emulator/engine/program/routine.h"
 

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "emulator/engine/checks/race_log.h"
+#include "emulator/engine/checks/races/race_log.h"
 #include "emulator/engine/execute/device.h"
 #include "emulator/engine/execute/warp.h"
 #include "emulator/engine/program/prepared_kernel.h"

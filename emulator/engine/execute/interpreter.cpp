@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "emulator/engine/checks/undefined_flow.h"
+#include "emulator/engine/checks/undefined/flow.h"
 #include "emulator/engine/execute/barriers.h"
 #include "emulator/engine/execute/calls.h"
 #include "emulator/engine/execute/grid.h"

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "emulator/engine/checks/naming.h"
-#include "emulator/engine/checks/race_detector.h"
+#include "emulator/engine/checks/races/detector.h"
 #include "emulator/engine/execute/barriers.h"
 #include "emulator/engine/execute/grid.h"
 #include "emulator/engine/execute/interpreter.h"

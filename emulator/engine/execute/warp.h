@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "emulator/engine/checks/ordering.h"
+#include "emulator/engine/checks/races/ordering.h"
 #include "emulator/engine/execute/frame.h"
 
 namespace gpulab::engine {

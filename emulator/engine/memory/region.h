@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/engine/checks/access_history.h"
+#include "emulator/engine/checks/races/access_history.h"
 #include "emulator/engine/machine.h"
 #include "emulator/engine/memory/definedness.h"
 #include "emulator/engine/memory/zeroed_array.h"

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "emulator/engine/checks/bounds.h"
-#include "emulator/engine/checks/undefined_flow.h"
+#include "emulator/engine/checks/undefined/flow.h"
 #include "emulator/engine/execute/grid.h"
 #include "emulator/engine/memory/address_space.h"
 #include "emulator/engine/memory/traffic.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emulator/engine/checks/race_detector.h"
+#include "emulator/engine/checks/races/detector.h"
 #include "emulator/engine/memory/request.h"
 #include "emulator/engine/memory/traffic.h"
 

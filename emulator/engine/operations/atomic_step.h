@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "emulator/engine/checks/undefined_flow.h"
-#include "emulator/engine/checks/undefined_memory.h"
+#include "emulator/engine/checks/undefined/flow.h"
+#include "emulator/engine/checks/undefined/memory.h"
 #include "emulator/engine/execute/grid.h"
 #include "emulator/engine/memory/request_parts.h"
 #include "emulator/engine/memory/signals.h"

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "emulator/engine/checks/naming.h"
-#include "emulator/engine/checks/undefined_flow.h"
+#include "emulator/engine/checks/undefined/flow.h"
 #include "emulator/engine/execute/grid.h"
 #include "emulator/engine/operations/device_printf.h"
 #include "emulator/engine/operations/operations.h"

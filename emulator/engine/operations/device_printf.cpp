@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "emulator/engine/checks/naming.h"
-#include "emulator/engine/checks/undefined_flow.h"
+#include "emulator/engine/checks/undefined/flow.h"
 #include "emulator/engine/execute/grid.h"
 #include "emulator/engine/memory/request.h"
 #include "support/format.h"

@@ -1,7 +1,7 @@
 #include <array>
 #include <bit>
 
-#include "emulator/engine/checks/undefined_memory.h"
+#include "emulator/engine/checks/undefined/memory.h"
 #include "emulator/engine/memory/lane_transfer.h"
 #include "emulator/engine/memory/request_parts.h"
 #include "emulator/engine/memory/signals.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/engine/checks/undefined_flow.h"
+#include "emulator/engine/checks/undefined/flow.h"
 #include "emulator/engine/execute/grid.h"
 #include "emulator/engine/memory/address_space.h"
 #include "emulator/engine/operations/operations.h"

@@ -39,7 +39,7 @@ const std::vector<std::string> kBodies{
     R"(T: .branchtargets A, B; and.b32 %r0, %t, 1; brx.idx %r0, T; A: alloca.u64 %rd0, 8;
        B: exit;)"};
 
-TEST_CASE("any PTX that parses ends with a result or a finding") {
+TEST_CASE("any PTX that parses ends with a result or a finding", "[fuzz]") {
   const std::vector<std::string> words{"%p0",    "%r0",     "%rd0",       "%own",  "tile", "twice",
                                        "buffer", "_",       "{%r0, %r1}", "@%p0 ", ".b8",  ".b16",
                                        ".b64",   ".b128",   ".pred",      ".f32",  ".v4",  ".param",

@@ -184,7 +184,7 @@ class KernelWriter {
   unsigned lastReader_ = 0;
 };
 
-TEST_CASE("the race detector agrees with a full vector-clock oracle") {
+TEST_CASE("the race detector agrees with a full vector-clock oracle", "[fuzz]") {
   const char* more = std::getenv("GPULAB_RACE_KERNELS");
   const unsigned kernels = more != nullptr ? std::stoul(more) : 400;
   unsigned racy = 0;

@@ -1,4 +1,4 @@
-#include "emulator/engine/checks/ordering.h"
+#include "emulator/engine/checks/races/ordering.h"
 
 #include <algorithm>
 #include <utility>

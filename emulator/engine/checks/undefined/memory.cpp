@@ -1,9 +1,9 @@
-#include "emulator/engine/checks/undefined_memory.h"
+#include "emulator/engine/checks/undefined/memory.h"
 
 #include <bit>
 
 #include "emulator/engine/checks/naming.h"
-#include "emulator/engine/checks/undefined_flow.h"
+#include "emulator/engine/checks/undefined/flow.h"
 #include "emulator/engine/execute/grid.h"
 #include "support/format.h"
 

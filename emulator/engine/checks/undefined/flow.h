@@ -2,7 +2,7 @@
 
 // Carries undefined bits through instructions. Only a frame that has some runs this way.
 
-#include "emulator/engine/checks/undefined_origins.h"
+#include "emulator/engine/checks/undefined/origins.h"
 #include "emulator/engine/execute/frame.h"
 
 namespace gpulab::engine {

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "emulator/engine/checks/access_log.h"
-#include "emulator/engine/checks/access_record.h"
+#include "emulator/engine/checks/races/access_log.h"
+#include "emulator/engine/checks/races/access_record.h"
 #include "emulator/engine/memory/zeroed_array.h"
 
 namespace gpulab::engine {

@@ -1,4 +1,4 @@
-#include "emulator/engine/checks/race_log.h"
+#include "emulator/engine/checks/races/race_log.h"
 
 #include "emulator/engine/checks/naming.h"
 #include "emulator/engine/execute/grid.h"

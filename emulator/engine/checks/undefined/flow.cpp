@@ -1,4 +1,4 @@
-#include "emulator/engine/checks/undefined_flow.h"
+#include "emulator/engine/checks/undefined/flow.h"
 
 #include <algorithm>
 #include <array>

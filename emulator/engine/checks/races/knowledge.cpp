@@ -1,4 +1,4 @@
-#include "emulator/engine/checks/knowledge.h"
+#include "emulator/engine/checks/races/knowledge.h"
 
 #include <algorithm>
 #include <bit>

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "emulator/engine/checks/undefined_origins.h"
+#include "emulator/engine/checks/undefined/origins.h"
 #include "emulator/engine/memory/request.h"
 
 namespace gpulab::engine {

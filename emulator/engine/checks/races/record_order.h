@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "emulator/engine/checks/record_geometry.h"
+#include "emulator/engine/checks/races/record_geometry.h"
 #include "emulator/engine/execute/grid.h"
 
 namespace gpulab::engine {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "emulator/engine/checks/access_record.h"
+#include "emulator/engine/checks/races/access_record.h"
 #include "emulator/engine/memory/shape.h"
 
 namespace gpulab::engine {

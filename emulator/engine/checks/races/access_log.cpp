@@ -1,4 +1,4 @@
-#include "emulator/engine/checks/access_log.h"
+#include "emulator/engine/checks/races/access_log.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "emulator/engine/checks/undefined_registers.h"
+#include "emulator/engine/checks/undefined/registers.h"
 
 #include <algorithm>
 

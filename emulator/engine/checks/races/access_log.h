@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <span>
 
-#include "emulator/engine/checks/access_record.h"
+#include "emulator/engine/checks/races/access_record.h"
 #include "emulator/engine/memory/shape.h"
 #include "emulator/engine/memory/zeroed_array.h"
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "emulator/engine/checks/access_history.h"
+#include "emulator/engine/checks/races/access_history.h"
 #include "emulator/engine/memory/bits.h"
 #include "emulator/engine/memory/site.h"
 

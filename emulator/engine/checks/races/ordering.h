@@ -8,7 +8,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "emulator/engine/checks/knowledge.h"
+#include "emulator/engine/checks/races/knowledge.h"
 #include "emulator/engine/hardware.h"
 
 namespace gpulab::engine {

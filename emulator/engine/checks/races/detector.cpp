@@ -1,9 +1,9 @@
-#include "emulator/engine/checks/race_detector.h"
+#include "emulator/engine/checks/races/detector.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "emulator/engine/checks/record_keeper.h"
+#include "emulator/engine/checks/races/record_keeper.h"
 
 namespace gpulab::engine {
 namespace {

@@ -1,4 +1,4 @@
-#include "emulator/engine/checks/undefined_origins.h"
+#include "emulator/engine/checks/undefined/origins.h"
 
 #include <array>
 

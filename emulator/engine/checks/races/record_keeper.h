@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "emulator/engine/checks/record_order.h"
+#include "emulator/engine/checks/races/record_order.h"
 
 namespace gpulab::engine {
 
