@@ -21,7 +21,7 @@ $(filter-out $(COLD_OBJECTS),$(CORE_OBJECTS)): private CXXFLAGS += --param=hot-b
 $(BUILD)/tests/emulator: $$(PROCESS_OBJECTS)
 check-emulator: all
 
-# The same property tests under the sanitizers, for FUZZ_SECONDS on each of four kinds of input.
+# The property tests under the sanitizers, for FUZZ_SECONDS on each kind of input.
 FUZZ_SECONDS ?= 45
 FUZZ_SEED ?= $(shell date +%s)
 .PHONY: fuzz-ptx fuzz-engine

@@ -8,8 +8,10 @@
 namespace gpulab::engine {
 namespace {
 
+constexpr std::string_view kTile = ".shared .align 4 .b8 tile[1024];";
+
 bool races(std::string_view body, unsigned blocks = 1, unsigned threads = 64) {
-  TestKernel kernel(body, ".shared .align 4 .b8 tile[1024];");
+  TestKernel kernel(body, kTile);
   REQUIRE(kernel.run(blocks, threads, std::vector<std::uint32_t>(blocks * threads + 1)) ==
           Fault::none);
   return std::ranges::contains(kernel.kinds(), "race");
@@ -19,16 +21,29 @@ bool races(std::string_view body, unsigned blocks = 1, unsigned threads = 64) {
 constexpr std::string_view kTileAddresses = R"(
   mov.u32 %r0, tile; mad.lo.u32 %r1, %t, 4, %r0; xor.b32 %r2, %t, 32; mad.lo.u32 %r2, %r2, 4, %r0;)";
 
+// Twice, each thread stores its own word and then reads the other.
+std::string rounds(std::string_view beforeRead, std::string_view afterRead) {
+  return formatted(R"({} mov.u32 %r3, 0;
+    AGAIN: st.shared.u32 [%r1], %r3; {} ld.shared.u32 %r4, [%r2]; {}
+    add.u32 %r3, %r3, 1; setp.lt.u32 %p0, %r3, 2; @%p0 bra AGAIN;)",
+                   kTileAddresses, beforeRead, afterRead);
+}
+
 TEST_CASE("a shared store that only a loop's next round reaches still races") {
-  const auto loop = [](std::string_view afterRead) {
-    return formatted(R"({} mov.u32 %r3, 0;
-      AGAIN: st.shared.u32 [%r1], %r3; bar.sync 0; ld.shared.u32 %r4, [%r2]; {}
-      add.u32 %r3, %r3, 1; setp.lt.u32 %p0, %r3, 2; @%p0 bra AGAIN;)",
-                     kTileAddresses, afterRead);
+  CHECK(races(rounds("bar.sync 0;", "")));
+  CHECK(races(rounds("bar.sync 0;", "setp.eq.u32 %p0, %t, 99; @%p0 bar.sync 0;")));
+  CHECK_FALSE(races(rounds("bar.sync 0;", "bar.sync 0;")));
+}
+
+TEST_CASE("the hint says on which side of the read a barrier is missing") {
+  const auto hintFor = [](std::string_view beforeRead, std::string_view afterRead) {
+    TestKernel kernel(rounds(beforeRead, afterRead), kTile);
+    kernel.run(1, 64, {0});
+    REQUIRE(kernel.kinds().front() == "race");
+    return kernel.log.findings().front().hint;
   };
-  CHECK(races(loop("")));
-  CHECK(races(loop("setp.eq.u32 %p0, %t, 99; @%p0 bar.sync 0;")));
-  CHECK_FALSE(races(loop("bar.sync 0;")));
+  CHECK(hintFor("bar.sync 0;", "").contains("after the reads too"));
+  CHECK(hintFor("", "bar.sync 0;").contains("between writing an element and"));
 }
 
 TEST_CASE("shared atomics race with a read between the same barriers") {

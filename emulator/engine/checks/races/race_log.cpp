@@ -2,6 +2,7 @@
 
 #include "emulator/engine/checks/naming.h"
 #include "emulator/engine/execute/grid.h"
+#include "emulator/engine/program/reachability.h"
 #include "support/format.h"
 
 namespace gpulab::engine {
@@ -19,6 +20,13 @@ bool isExcused(const Grid& grid, const Race& race) {
   };
   return first.site->kind == AccessKind::read && isLibraryCode(first) && isLibraryCode(second) &&
          grid.blockOf(race.first.thread) < grid.blockOf(race.second.thread);
+}
+
+// As when a loop lacks its second barrier: the one after the write is there, and does not help.
+bool writeFollowsRead(const Grid& grid, const Site& read, const Site& write) {
+  const Routine& routine = *grid.kernel.function.routine;
+  return read.kind == AccessKind::read && leadsWithoutBarrier(routine, read, write) &&
+         !leadsWithoutBarrier(routine, write, read);
 }
 
 std::string_view hintFor(const Grid& grid, const Race& race) {
@@ -45,9 +53,17 @@ std::string_view hintFor(const Grid& grid, const Race& race) {
     return "blocks run in any order, and `__syncthreads()` does not reach between them: use a "
            "second launch, a separate output, or `__threadfence()` before the atomic that signals";
   }
+  if (!race.shared && grid.launch.grid.count() > 1) {
+    return "`__syncthreads()` orders only the threads of one block: if other blocks use these "
+           "elements too, write to a separate array or use a second launch";
+  }
   if (grid.threadsPerBlock <= kWarpSize) {
     return "a warp's lanes do not run in lockstep: put `__syncthreads()` or `__syncwarp()` between "
            "one thread's write and another's read";
+  }
+  if (writeFollowsRead(grid, first, second)) {
+    return "a fast thread overwrites the element before a slow one has read it: put "
+           "`__syncthreads()` after the reads too, before the next write";
   }
   return "have every thread reach `__syncthreads()` between writing an element and another "
          "thread's use of it";
