@@ -28,7 +28,7 @@ void readSizes(const TomlValue& file, Lab& lab) {
 
 FixedFill readFixedFill(const TomlValue& table, const Lab& lab) {
   table.allowOnly({"at", "period"});
-  const FixedFill fill{readExpression(table.at("at")), readExpressionAt(table, "period")};
+  FixedFill fill{readExpression(table.at("at")), readExpressionAt(table, "period")};
   for (const Case& size : lab.cases) {
     Variables numbers = size.numbers;
     numbers["i"] = 0;
@@ -42,8 +42,8 @@ FixedFill readFixedFill(const TomlValue& table, const Lab& lab) {
 Fill readFill(const TomlValue& table, const Argument& input, const Lab& lab) {
   if (table.find("at") != nullptr) return readFixedFill(table, lab);
   table.allowOnly({"from", "to", "repeats"});
-  const RandomFill fill{readExpression(table.at("from")), readExpression(table.at("to")),
-                        table.booleanAt("repeats", true)};
+  RandomFill fill{readExpression(table.at("from")), readExpression(table.at("to")),
+                  table.booleanAt("repeats", true)};
   for (const Case& size : lab.cases) {
     const double from = fill.from.evaluate(size.numbers);
     const double to = fill.to.evaluate(size.numbers);

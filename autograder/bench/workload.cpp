@@ -37,12 +37,14 @@ std::string randomPattern(const Argument& input, const RandomFill& fill, const C
 }
 
 std::string fixedPattern(const Argument& input, const FixedFill& fill, const Case& size) {
-  auto count = static_cast<double>(countOf(shapeOf(input, size)));
-  if (fill.period) count = std::min(count, fill.period->evaluate(size.numbers));
+  std::uint64_t count = countOf(shapeOf(input, size));
+  if (fill.period) {
+    count = std::min(count, static_cast<std::uint64_t>(fill.period->evaluate(size.numbers)));
+  }
   std::string bytes;
   Variables numbers = size.numbers;
-  double& index = numbers["i"];
-  for (index = 0; index < count; ++index) {
+  for (std::uint64_t i = 0; i < count; ++i) {
+    numbers["i"] = static_cast<double>(i);
     const double value = fill.at.evaluate(numbers);
     if (!input.element.holds(value)) {
       throw CourseFault(fill.at.place(), formatted("{} does not fit `{}`", value, input.type));

@@ -54,7 +54,7 @@ std::string pointsTable(const Lab& lab) {
   const auto publicCases = std::ranges::count_if(
       lab.cases, [](const Case& each) { return !each.hidden && !each.gpuOnly; });
   std::string text = formatted(
-      "| Part | Points | Earned by |\n|---|--:|---|\n"
+      "| Part | Points | About |\n|---|--:|---|\n"
       "| Cases | {} | Right outputs with no error found, case by case: {}, and hidden ones that "
       "keep to the contract. |\n",
       pointsText(lab.casePoints), counted(publicCases, "public case"));
