@@ -4,8 +4,16 @@ WARDEN := $(BUILD)/libexec/gpulab-warden
 PRODUCT += $(WARDEN)
 
 $(BUILD)/obj/autograder/process/process.o: | $(WARDEN)
-$(WARDEN): private LDLIBS := -lseccomp
-$(WARDEN): $(call objects,autograder/process/warden) $(SUPPORT_OBJECTS) \
+FILTERS := $(BUILD)/generated/filters
+$(FILTERS): private LDLIBS := -lseccomp
+$(FILTERS): $(call objects,autograder/process/filter)
+	$(link)
+$(FILTERS).cpp: $(FILTERS)
+	@$< >$@
+
+# A verdict starts dozens of wardens, and a program that needs no relocating starts sooner.
+$(WARDEN): private LDFLAGS += -no-pie -Wl,--gc-sections
+$(WARDEN): $(call objects,autograder/process/warden) $(BUILD)/obj/$(FILTERS).o $(SUPPORT_OBJECTS) \
     $(addprefix $(BUILD)/obj/autograder/process/,system.o wire.o)
 	$(link)
 

@@ -2,6 +2,7 @@
 
 #include <grp.h>
 #include <linux/capability.h>
+#include <linux/seccomp.h>
 #include <linux/securebits.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -11,6 +12,7 @@
 #include <array>
 #include <tuple>
 
+#include "autograder/process/filter/filter.h"
 #include "autograder/process/system.h"
 #include "autograder/process/warden/fence.h"
 
@@ -131,6 +133,16 @@ void restrictFiles(const Confinement& policy, gid_t group) {
                        "run as root in a container");
   }
   if (landlock) applyLandlock(policy);
+}
+
+void restrictSystemCalls(const Confinement& policy) {
+  std::vector<sock_filter> steps =
+      compiledFilter((policy.compiler ? kFileModes : 0) + (policy.gpu ? kGpuDriver : 0));
+  for (sock_filter& step : steps)
+    if (step.k == kOwnProcess) step.k = ::getpid();
+  const sock_fprog filter{static_cast<unsigned short>(steps.size()), steps.data()};
+  checked(::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter),
+          "confine student code with seccomp");
 }
 
 }  // namespace gpulab::process

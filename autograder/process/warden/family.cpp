@@ -95,15 +95,26 @@ void killOrphans() {
 
 }  // namespace
 
-Usage measureFamily(pid_t child) {
+// The kernel numbers processes in turn, so the members follow the child until the numbers start
+// over. To ask after a few is much quicker than to list all of the machine's.
+std::vector<pid_t> FamilyMeter::possibleMembers(pid_t child) {
+  constexpr pid_t kMostToAskAfter = 1024;
+  const std::string load = kernelFile("/proc/loadavg");
+  const auto newest = static_cast<pid_t>(std::atoi(load.substr(load.rfind(' ') + 1).c_str()));
+  mustListAll_ |= newest < child || newest > child + kMostToAskAfter;
+  if (mustListAll_) return numbersIn("/proc");
+  return std::views::iota(child, newest + 1) | std::ranges::to<std::vector>();
+}
+
+Usage FamilyMeter::measure(pid_t child) {
   Usage usage;
   std::uint64_t mappedShared = 0;
   std::uint64_t heldShared = 0;
   std::set<ino_t> counted;
-  for (const pid_t process : numbersIn("/proc")) {
+  for (const pid_t process : possibleMembers(child)) {
     if (::getsid(process) != child) continue;
     const std::vector<int> threads = numbersIn(folderOf(process) / "task");
-    if (threads.empty()) continue;
+    if (threads.empty() || threads.front() != process) continue;  // gone, or only a thread
     // The first thread shows no memory once it has exited, though the others still run.
     const fs::path thread = folderOf(process) / "task" / std::to_string(threads.back());
     const std::string status = kernelFile(thread / "status");

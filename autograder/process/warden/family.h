@@ -16,8 +16,16 @@ struct Usage {
   unsigned threads = 0;
 };
 
-// What the living members use. A confined one cannot leave the child's session.
-Usage measureFamily(pid_t child);
+// Measures the living members. A confined one cannot leave the child's session.
+class FamilyMeter {
+ public:
+  Usage measure(pid_t child);
+
+ private:
+  std::vector<pid_t> possibleMembers(pid_t child);
+
+  bool mustListAll_ = false;
+};
 
 // The CPU time of the members that we have reaped, and the peak memory of the largest.
 Usage reapedUsage();

@@ -6,7 +6,6 @@
 
 #include <csignal>
 
-#include "autograder/process/warden/family.h"
 #include "autograder/process/wire.h"
 #include "support/format.h"
 
@@ -167,7 +166,7 @@ bool Watch::readStream(Child& child, std::size_t stream) {
 }
 
 std::optional<Outcome::End> Watch::passedLimit(pid_t child) {
-  const Usage living = measureFamily(child);
+  const Usage living = meter_.measure(child);
   outcome_.peakMemoryBytes = std::max(outcome_.peakMemoryBytes, living.memoryBytes);
   if (exceeds(living.threads, limits_.processes)) return End::processes;
   if (exceeds(living.memoryBytes, limits_.memoryBytes)) return End::memory;

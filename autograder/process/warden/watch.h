@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "autograder/process/warden/child.h"
+#include "autograder/process/warden/family.h"
 
 namespace gpulab::process {
 
@@ -33,6 +34,7 @@ class Watch {
   std::uint64_t outputBytes_ = 0;
   bool tooMuchOutput_ = false;
   bool interrupted_ = false;
+  FamilyMeter meter_;
   Outcome outcome_;
 };
 

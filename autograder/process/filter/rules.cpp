@@ -1,3 +1,5 @@
+// Prints the source of compiledFilter().
+
 #include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -7,10 +9,12 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <cstdio>
+#include <memory>
 #include <ranges>
 
+#include "autograder/process/filter/filter.h"
 #include "autograder/process/system.h"
-#include "autograder/process/warden/confine.h"
 
 // Whatever is not listed fails with ENOSYS, which the C library takes as a cue to use an older
 // call. Left out on purpose: fallocate, which fills a disk at once, the network, tracing,
@@ -46,19 +50,19 @@ Condition is(unsigned argument, std::uint32_t value) { return bitsAre(argument, 
 
 class Filter {
  public:
-  Filter() {
-    if (!context_) throw ProcessError("cannot confine student code: this kernel has no seccomp");
-  }
-
   // `names` are separated by spaces. One that this processor lacks is skipped.
   void allow(std::string_view names, std::initializer_list<Condition> conditions = {}) {
     add(SCMP_ACT_ALLOW, names, conditions);
   }
   void fail(std::string_view names, int error) { add(SCMP_ACT_ERRNO(error), names, {}); }
 
-  void load() {
-    errno = -::seccomp_load(context_.get());
-    checked(-errno, "confine student code with seccomp");
+  std::vector<sock_filter> compile() const {
+    std::vector<sock_filter> steps(BPF_MAXINSNS);
+    std::size_t bytes = steps.size() * sizeof(sock_filter);
+    errno = -::seccomp_export_bpf_mem(context_.get(), steps.data(), &bytes);
+    checked(-errno, "compile the seccomp filter");
+    steps.resize(bytes / sizeof(sock_filter));
+    return steps;
   }
 
  private:
@@ -78,7 +82,7 @@ class Filter {
                                                   ::seccomp_release};
 };
 
-void allowFiles(Filter& filter, const Confinement& policy) {
+void allowFiles(Filter& filter, unsigned extras) {
   // Before Linux 6.2 Landlock lets a file that is opened only for reading be truncated.
   for (const auto& [name, flags] : {std::pair("open", 1U), std::pair("openat", 2U)}) {
     filter.allow(name, {bitsAre(flags, O_TRUNC, 0)});
@@ -95,7 +99,7 @@ void allowFiles(Filter& filter, const Confinement& policy) {
   for (const int request : {TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX})
     filter.allow("ioctl", {is(1, request)});
   // Landlock does not govern modes.
-  if (policy.compiler)
+  if ((extras & kFileModes) != 0)
     filter.allow("chmod fchmod fchmodat umask");
   else
     filter.allow("umask", {bitsAre(0, S_IRWXU, 0)});
@@ -110,8 +114,8 @@ void allowProcesses(Filter& filter) {
     filter.allow("prctl", {is(0, request)});
   // It may signal only itself, and not with the two signals that mean "killed from outside".
   for (const int signal : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGINT, SIGUSR1}) {
-    filter.allow("kill", {is(0, ::getpid()), is(1, signal)});
-    filter.allow("tgkill", {is(0, ::getpid()), is(2, signal)});
+    filter.allow("kill", {is(0, kOwnProcess), is(1, signal)});
+    filter.allow("tgkill", {is(0, kOwnProcess), is(2, signal)});
   }
 }
 
@@ -132,16 +136,30 @@ void allowGpuDriver(Filter& filter) {
     filter.allow("ioctl", {bitsAre(1, 0xff00, type << 8)});
 }
 
-}  // namespace
-
-void restrictSystemCalls(const Confinement& policy) {
+void printFilter(unsigned extras) {
   Filter filter;
   filter.allow(kHarmless);
-  allowFiles(filter, policy);
+  allowFiles(filter, extras);
   allowProcesses(filter);
   allowLocalSockets(filter, "socketpair");
-  if (policy.gpu) allowGpuDriver(filter);
-  filter.load();
+  if ((extras & kGpuDriver) != 0) allowGpuDriver(filter);
+
+  std::printf("  if (extras == %u) return {\n", extras);
+  for (const sock_filter& step : filter.compile())
+    std::printf("    {%d, %d, %d, %u},\n", step.code, step.jt, step.jf, step.k);
+  std::puts("  };");
 }
 
+}  // namespace
 }  // namespace gpulab::process
+
+int main() try {
+  using namespace gpulab::process;
+  std::puts("#include \"autograder/process/filter/filter.h\"");
+  std::puts("std::vector<sock_filter> gpulab::process::compiledFilter(unsigned extras) {");
+  for (unsigned extras = 0; extras <= kFileModes + kGpuDriver; ++extras) printFilter(extras);
+  std::puts("  return {};\n}");
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
