@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <set>
 
+#include "autograder/batch/earlier_work.h"
 #include "autograder/batch/out_folder.h"
 #include "autograder/batch/outputs.h"
 #include "autograder/batch/slurm.h"
@@ -38,26 +39,24 @@ std::vector<std::string> distinctFiles(const std::vector<Student>& students) {
   return {digests.begin(), digests.end()};
 }
 
-// Grading only the latecomers' files would turn everybody else into one who sent nothing.
-void rejectPartOfClass(const std::vector<Receipt>& earlier, const std::vector<Student>& students) {
-  std::set<std::string> present;  // labels and digests, since either may have changed
-  for (const Student& student : students) {
-    if (student.choice.kind == Choice::Kind::missing) continue;
-    present.insert({student.label, student.choice.file.digest});
+ColumnClues columnCluesOf(const Lab& lab) {
+  ColumnClues clues{{lab.name, lab.title}, formatted("lab {}", lab.number), lab.course.labNames()};
+  std::erase(clues.otherLabs, lab.name);
+  return clues;
+}
+
+Download wholeClass(Download download, const Store& store) {
+  if (std::optional<Download> earlier = store.download()) {
+    keepEarlierWork(download, std::move(*earlier));
+    return download;
   }
-  std::size_t graded = 0;
-  std::size_t absent = 0;
-  for (const Receipt& receipt : earlier) {
-    if (receipt.digest.empty()) continue;
-    ++graded;
-    if (!present.contains(receipt.names[0]) && !present.contains(receipt.digest)) ++absent;
-  }
-  if (2 * absent <= graded) return;
+  std::set<std::string> graded;
+  for (const Receipt& receipt : store.receipts()) graded.insert(receipt.digest);
+  graded.erase("");
+  if (graded.size() <= 2 * download.submissions.size()) return download;
   throw std::invalid_argument(
-      formatted("these submissions lack {} of the {} that --out has grades for, which would be "
-                "lost. Add late "
-                "work to the whole download, or choose another --out",
-                absent, counted(graded, "student")));
+      "an older gpulab wrote --out, and kept no list of the submissions: grade the whole class "
+      "into it once more, before a part of it");
 }
 
 class GradeCommand final : public Subcommand {
@@ -98,16 +97,17 @@ class GradeCommand final : public Subcommand {
     ClassRecords records;
     std::optional<Gradebook> gradebook;
     if (!settings.gradebook.empty()) {
-      const std::vector<std::string> titles{lab.name, lab.title, formatted("lab {}", lab.number)};
-      records.gradebook = &gradebook.emplace(settings.gradebook, settings.column, titles);
+      records.gradebook =
+          &gradebook.emplace(settings.gradebook, settings.column, columnCluesOf(lab));
     }
     if (!settings.roster.empty()) records.roster = readRoster(settings.roster);
     if (!settings.overrides.empty())
       records.overrides = readOverrides(settings.overrides, term, lab.name);
-    const Download download = readDownload(submissions_, wantedFileOf(lab), store.sources());
+    const Download download =
+        wholeClass(readDownload(submissions_, wantedFileOf(lab), store.sources()), store);
     const std::vector<Student> students = listClass(download, records, term);
-    rejectPartOfClass(store.receipts(), students);
     store.save(settings);
+    store.save(download);
 
     const std::string fingerprint = gradeWhatIsNew(lab, store, settings, distinctFiles(students));
     const ClassSummary summary =
@@ -146,7 +146,7 @@ class GradeCommand final : public Subcommand {
     }
     settings.seed = seed;
     if (!given_.device.empty()) settings.device = given_.device;
-    if (!given_.column.empty() || !given_.gradebook.empty()) settings.column = given_.column;
+    if (!given_.column.empty()) settings.column = given_.column == "none" ? "" : given_.column;
     chooseInput(settings.gradebook, given_.gradebook, "--gradebook");
     chooseInput(settings.roster, given_.roster, "--roster");
     chooseInput(settings.overrides, given_.overrides, "--overrides");

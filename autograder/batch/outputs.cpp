@@ -88,6 +88,7 @@ class OutputWriter {
                 replaced(decodeText(readFile(store_.sources() / digest)), "\r\n", "\n"));
     }
     summary_.grades.push_back({student.label, lab_.name, mark.score, lab_.maxScore(), mark.status});
+    if (student.submission != nullptr && student.submission->isKept) ++summary_.keptStudents;
     for (const std::string& note : mark.review)
       summary_.review.push_back({student.label, mark.status, note});
     Receipt& receipt = receipts_.emplace_back(student.names, digest);

@@ -85,6 +85,15 @@ class ReplayCommand final : public Subcommand {
   std::string json_;
 };
 
+std::vector<GradeRow> gradesIn(const fs::path& out) {
+  std::map<std::string, std::vector<std::string>> names;  // by label, as grades.csv has it
+  for (const Receipt& receipt : Store(out).receipts())
+    names[inertText(receipt.names[0])] = receipt.names;
+  std::vector<GradeRow> rows = readGrades(out / "grades.csv");
+  for (GradeRow& row : rows) row.names = names[row.student];
+  return rows;
+}
+
 class TotalCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
@@ -95,8 +104,10 @@ class TotalCommand final : public Subcommand {
   int run() override {
     std::vector<GradeRow> rows;
     for (const fs::path folder : folders_) {
-      std::ranges::move(readGrades(folder / "grades.csv"), std::back_inserter(rows));
+      if (fs::is_regular_file(folder)) continue;  // `marks/*` may name the totals themselves
+      std::ranges::move(gradesIn(folder), std::back_inserter(rows));
     }
+    if (rows.empty()) throw std::invalid_argument("name the folders that `gpulab grade` wrote");
     std::fputs(totalsCsv(rows, loadTerm(findCourse())).c_str(), stdout);
     return 0;
   }

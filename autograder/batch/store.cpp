@@ -20,6 +20,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSettings, lab, seed, device, roster, overr
                                    column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, course, lab, device, fingerprint, secrets, digests)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Receipt, names, digest)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Person, name, id, email)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, path, digest, textDigest, claim, time, definesEntry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, people, time, markedLate, candidates, otherFiles,
+                                   problems, isKept)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Download, place, lms, submissions)
 
 namespace {
 
@@ -97,6 +102,12 @@ std::optional<RunSettings> Store::settings() const {
   return read(folder_ / "settings.json").get<RunSettings>();
 }
 void Store::save(const RunSettings& settings) const { write(folder_ / "settings.json", settings); }
+
+std::optional<Download> Store::download() const {
+  if (!fs::exists(folder_ / "download.json")) return std::nullopt;
+  return read(folder_ / "download.json").get<Download>();
+}
+void Store::save(const Download& download) const { write(folder_ / "download.json", download); }
 
 Plan Store::plan() const { return read(folder_ / "plan.json"); }
 void Store::save(const Plan& plan) const { write(folder_ / "plan.json", plan); }

@@ -89,6 +89,9 @@ class Store {
   std::optional<RunSettings> settings() const;
   void save(const RunSettings& settings) const;
 
+  std::optional<Download> download() const;
+  void save(const Download& download) const;
+
   Plan plan() const;
   void save(const Plan& plan) const;
 

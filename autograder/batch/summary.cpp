@@ -62,6 +62,10 @@ std::string changeList(const std::vector<Change>& changes) {
 
 std::string ClassSummary::text() const {
   std::string text = tally(grades);
+  if (keptStudents > 0) {
+    text += formatted("Kept the earlier work of {} whom these submissions lack.\n",
+                      counted(keptStudents, "student"));
+  }
   if (lacksTimes) {
     text +=
         "The submissions carry no times, so the deadline applies only where an override gives "

@@ -22,6 +22,7 @@ struct ClassSummary {
   std::vector<GradeRow> grades;
   std::vector<ReviewNote> review;
   std::vector<Change> changes;
+  std::size_t keptStudents = 0;  // whose work is from an earlier download
   std::optional<std::filesystem::path> keptEdits;
   std::string gradebookName;  // of the filled one, if there is one
   std::string gradebookColumn;

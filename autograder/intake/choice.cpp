@@ -93,6 +93,13 @@ std::string noteOn(const Candidate& chosen, const Submission& submission) {
     notes.push_back(formatted("graded {} for its name, but the lab's function is also in {}",
                               chosen.path, pathsOf(rivals)));
   }
+  const std::vector<Candidate> later =
+      those(unlike(submission.candidates, chosen),
+            [&](const Candidate& each) { return each.time > chosen.time; });
+  if (!later.empty()) {
+    notes.push_back(
+        formatted("graded {}, but a later attempt has {}", chosen.place(), pathsOf(later)));
+  }
   return joined(notes, "; ");
 }
 

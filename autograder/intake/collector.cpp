@@ -151,7 +151,8 @@ bool Collector::consider(const TreeEntry& entry, const std::string& path) {
         formatted("brings the files that may be the lab's past {}", kMostCandidates));
   }
   const std::string digest = sha256(bytes);
-  if (!fs::exists(sources_ / digest)) writeFile(sources_ / digest, bytes);
+  std::error_code absent;  // or cut short by a power failure
+  if (fs::file_size(sources_ / digest, absent) != bytes.size()) writeFile(sources_ / digest, bytes);
   submission.candidates.push_back({.path = path,
                                    .digest = digest,
                                    .textDigest = sha256(replaced(text, "\r", "")),

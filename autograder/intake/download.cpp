@@ -42,9 +42,25 @@ Lms lmsOf(const Level& level) {
   return best;
 }
 
+bool mayBeWork(const Child& child, const WantedFile& wanted) {
+  return child.isFolder || hasArchiveName(child.name) ||
+         fs::path(lowerCase(child.name)).extension() == fs::path(wanted.name).extension();
+}
+
+// The lab's file, and beside it nothing that could be another student's.
+bool isOneSubmission(const Level& level, const WantedFile& wanted) {
+  const auto isLabsFile = [&](const Child& child) { return lowerCase(child.name) == wanted.name; };
+  return std::ranges::any_of(level, isLabsFile) &&
+         std::ranges::all_of(level, [&](const Child& child) {
+           return isLabsFile(child) || !mayBeWork(child, wanted) ||
+                  std::ranges::contains(wanted.otherNames, child.name);
+         });
+}
+
 struct Layout {
   Lms lms = Lms::none;
   std::size_t depth = 0;  // of the students' folders and files, under any wrapping folders
+  bool isOneSubmission = false;
 };
 
 Layout layoutOf(const fs::path& tree, const WantedFile& wanted) {
@@ -58,6 +74,7 @@ Layout layoutOf(const fs::path& tree, const WantedFile& wanted) {
     }
   });
   if (levels[0].empty()) throw ArchiveError("holds no submissions");
+  if (isOneSubmission(levels[0], wanted)) return {.isOneSubmission = true};
   for (std::size_t depth = 0; depth < levels.size() && !levels[depth].empty(); ++depth) {
     if (const Lms lms = lmsOf(levels[depth]); lms != Lms::none) return {lms, depth};
     if (levels[depth].size() > 1) break;
@@ -119,13 +136,11 @@ class DownloadReader {
  private:
   // Staff often drop one more student's folder or file into an LMS's download.
   std::optional<LmsName> nameOf(const Child& child) const {
-    const bool mayBeWork =
-        child.isFolder || hasArchiveName(child.name) ||
-        fs::path(lowerCase(child.name)).extension() == fs::path(wanted_.name).extension();
     if (layout_.lms != Lms::none) {
       if (auto name = parseLmsName(layout_.lms, child.name, child.isFolder)) return name;
     }
-    return mayBeWork ? parseLmsName(Lms::none, child.name, child.isFolder) : std::nullopt;
+    return mayBeWork(child, wanted_) ? parseLmsName(Lms::none, child.name, child.isFolder)
+                                     : std::nullopt;
   }
 
   void addOwned(const TreeEntry& entry, const LmsName& name, const std::string& path) {
@@ -155,14 +170,34 @@ class DownloadReader {
   std::vector<std::string> strays_;
 };
 
+// One student's folder or archive, which is named after them.
+Download readOneSubmission(const fs::path& tree, const WantedFile& wanted,
+                           const fs::path& sources) {
+  const Child child{tree.filename(), fs::is_directory(tree)};
+  const Lms lms = lmsOf({child});
+  const LmsName name = parseLmsName(lms, child.name, child.isFolder).value_or(LmsName{});
+  Submission submission = readSubmission(tree, wanted, sources);
+  submission.people = {{name.name.empty() ? name.owner : name.name, name.id}};
+  submission.time = name.time;
+  submission.markedLate = name.markedLate;
+  return {.lms = lms, .submissions = {std::move(submission)}};
+}
+
+Download readClass(const fs::path& tree, const WantedFile& wanted, const fs::path& sources) {
+  const Layout layout = layoutOf(tree, wanted);
+  if (layout.isOneSubmission) return readOneSubmission(tree, wanted, sources);
+  DownloadReader reader(layout, wanted, sources);
+  walkTree(tree, [&](const TreeEntry& entry) { reader.add(entry); });
+  return reader.finish();
+}
+
 }  // namespace
 
 Download readDownload(const fs::path& tree, const WantedFile& wanted, const fs::path& sources) {
   try {
     if (!fs::exists(tree)) throw ArchiveError("does not exist");
-    DownloadReader reader(layoutOf(tree, wanted), wanted, sources);
-    walkTree(tree, [&](const TreeEntry& entry) { reader.add(entry); });
-    Download download = reader.finish();
+    Download download = readClass(fs::canonical(tree), wanted, sources);
+    download.place = fs::canonical(tree);
     if (download.submissions.empty()) throw ArchiveError("holds no submissions");
     return download;
   } catch (const ArchiveError& error) {

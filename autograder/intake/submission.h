@@ -15,6 +15,8 @@ struct Person {
   std::string name;
   std::string id;  // the LMS's
   std::string email;
+
+  auto operator<=>(const Person&) const = default;
 };
 
 // A file that may be the lab's.
@@ -44,6 +46,7 @@ struct Submission {
   std::vector<Candidate> candidates;
   std::vector<std::string> otherFiles;  // the first few
   std::vector<std::string> problems;    // "work.zip cannot be read (...)"
+  bool isKept = false;                  // from an earlier download
 };
 
 // What marks the lab's file out from the others.
@@ -58,13 +61,14 @@ struct WantedFile {
 };
 
 struct Download {
+  std::string place;  // its folder or archive
   Lms lms = Lms::none;
   std::vector<Submission> submissions;
   std::vector<std::string> strayFiles;  // at the top, and nobody's
 };
 
-// Reads a folder of student folders or an LMS's archive. Candidates are written to `sources` as
-// they are met, so memory does not grow with their size.
+// Reads a folder of student folders, an LMS's archive or one student's own. Candidates are written
+// to `sources` as they are met, so memory does not grow with their size.
 Download readDownload(const std::filesystem::path& tree, const WantedFile& wanted,
                       const std::filesystem::path& sources);
 

@@ -1,6 +1,7 @@
 #include "autograder/marks/class_list.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "autograder/marks/people.h"
 #include "support/format.h"
@@ -44,45 +45,66 @@ std::vector<Student> sendersOf(const Download& download) {
   return students;
 }
 
-// Moodle numbers teams and participants alike, and anew for each assignment. Only ASCII is
-// compared: an accent has several spellings in file names.
-bool namesAgree(const std::string& sent, const std::string& listed) {
-  const auto isAscii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
-  return !std::ranges::all_of(sent + listed, isAscii) || sent == "Participant" ||
-         squeezed(sent).contains(squeezed(listed));
+// Moodle numbers teams and participants alike, and anew for each assignment.
+bool isMoodlesNameFor(const Gradebook::Student& row, const std::string& sent) {
+  const bool isGarbled = printable(sent) != sent;  // by a zip program that does not write UTF-8
+  const bool isAnonymous = std::ranges::contains(row.otherNames, looseKey(sent + row.id), looseKey);
+  return isGarbled || isAnonymous ||
+         std::ranges::all_of(split(row.name, ' '), [&](const std::string& word) {
+           return looseKey(sent).contains(looseKey(word));
+         });
 }
 
 // Where the download and the gradebook come from one LMS, its ids alone decide.
 std::vector<Directory::Match> gradebookRowsOf(const std::vector<Student>& students, Lms lms,
                                               const Gradebook& gradebook) {
-  constexpr std::string_view kOwnId = "lms:id:";
+  const std::string ownId = "lms:id:";
   Directory rows;
   for (std::size_t index = 0; const Gradebook::Student& row : gradebook.students()) {
     rows.add(index, row.otherNames);
-    rows.add(index++, {row.name, row.id, std::string(kOwnId) + row.id});
+    rows.add(index++, {row.name, row.id, ownId + row.id});
   }
+  const auto goesById = [&](const Student& student) {
+    return lms == gradebook.lms() && !student.names[kId].empty();
+  };
   std::vector<std::vector<std::string>> entries;
   entries.reserve(students.size());
   for (const Student& student : students) {
-    const bool byId = lms == gradebook.lms() && !student.names[kId].empty();
-    entries.push_back(byId ? std::vector{std::string(kOwnId) + student.names[kId]} : student.names);
+    entries.push_back(goesById(student) ? std::vector{ownId + student.names[kId]} : student.names);
   }
-  return rows.match(entries);
+  std::vector<Directory::Match> matches = rows.match(entries);
+  for (const auto& [student, match] : std::views::zip(students, matches)) {
+    if (!match.person) continue;
+    const std::string& name = student.names[kName];
+    if (!goesById(student)) {
+      if (!rows.misfit({name}, *match.person).empty()) match = {.ambiguous = true};
+    } else if (lms == Lms::moodle && !isMoodlesNameFor(gradebook.students()[*match.person], name)) {
+      match = {};
+    }
+  }
+  return matches;
+}
+
+// Moodle names a team's folder after it, less some punctuation. Empty if `sender` is no team.
+std::string teamNamed(const std::string& sender, const std::map<std::string, std::string>& keys) {
+  if (keys.contains(sender)) return sender;
+  const auto found =
+      std::ranges::find(keys, looseKey(sender), [](const auto& team) { return team.second; });
+  return found == keys.end() ? "" : found->first;
 }
 
 void joinGradebook(std::vector<Student>& students, Lms lms, const Gradebook& gradebook) {
   const std::vector<Gradebook::Student>& rows = gradebook.students();
   const std::vector<Directory::Match> matches = gradebookRowsOf(students, lms, gradebook);
-  std::set<std::string> teams;
-  for (const Gradebook::Student& row : rows) teams.insert(row.team);
+  std::map<std::string, std::string> teamKeys;
+  for (const Gradebook::Student& row : rows) teamKeys[row.team] = looseKey(row.team);
 
   std::vector<std::optional<std::size_t>> owners(rows.size());
   for (std::size_t index = 0; index < students.size(); ++index) {
     Student& student = students[index];
-    const std::optional<std::size_t> row = matches[index].person;
-    if (teams.contains(student.label)) {
-      student.team = student.label;
-    } else if (row && (lms != Lms::moodle || namesAgree(student.names[kName], rows[*row].name))) {
+    if (const std::string team = teamNamed(student.label, teamKeys); !team.empty()) {
+      student.team = team;
+    } else if (const std::optional<std::size_t> row = matches[index].person) {
       owners[*row] = index;
     } else {
       student.review.emplace_back(matches[index].ambiguous
@@ -100,19 +122,6 @@ void joinGradebook(std::vector<Student>& students, Lms lms, const Gradebook& gra
     student.names.insert(student.names.end(), row.otherNames.begin(), row.otherNames.end());
     if (student.time.empty()) student.time = row.submitted;
     if (!row.team.empty()) student.team = row.team;
-  }
-}
-
-// An LMS's ids are not the university's, and may equal another student's by chance.
-void rejectContradiction(const RosterEntry& entry, const Directory& directory,
-                         const std::vector<Student>& students, std::size_t match) {
-  for (const std::string& name : entry.names) {
-    const std::set<std::size_t> found = directory.find(name);
-    if (found.empty() || found.contains(match)) continue;
-    throw CourseFault(
-        entry.place,
-        formatted("this row fits {0}, but its `{1}` fits {2}. Mend or drop that column",
-                  students[match].label, name, students[*found.begin()].label));
   }
 }
 
@@ -134,7 +143,13 @@ void joinRoster(std::vector<Student>& students, const std::vector<RosterEntry>& 
                                   name));
     }
     if (match.person) {
-      rejectContradiction(entry, directory, students, *match.person);
+      if (const std::string other = directory.misfit(entry.names, *match.person); !other.empty()) {
+        throw CourseFault(
+            entry.place,
+            formatted("this row fits {}, but its `{}` fits {}. Mend or drop that column",
+                      students[*match.person].label, other,
+                      students[*directory.find(other).begin()].label));
+      }
       listed[*match.person] = true;
     }
     Student& student = match.person ? students[*match.person]
@@ -149,15 +164,22 @@ void joinRoster(std::vector<Student>& students, const std::vector<RosterEntry>& 
   }
 }
 
-// An extension that the LMS granted counts unless staff give their own.
-void takeLmsExtension(Student& student, const Term& term) {
-  const Gradebook::Student* row = student.gradebookRow;
-  if (row == nullptr || row->extension.empty() || student.override.due) return;
-  try {
-    student.override.due = term.parseMoment(row->extension);
-  } catch (const std::invalid_argument& error) {
-    student.review.push_back(formatted("the LMS's extension was not applied: {}", error.what()));
+void takeLmsExtensions(Student& student, const Term& term) {
+  if (student.gradebookRow == nullptr) return;
+  for (const std::string& deadline : student.gradebookRow->deadlines) {
+    try {
+      student.override.due = std::max(student.override.due, {term.parseMoment(deadline)});
+    } catch (const std::invalid_argument& error) {
+      student.review.push_back(formatted("the LMS's extension was not applied: {}", error.what()));
+    }
   }
+}
+
+// Or the term's total would count a 0 for them.
+void takeLmsExcuse(Student& student) {
+  const bool hasNoMark = student.choice.kind == Choice::Kind::missing && !student.override.points;
+  if (hasNoMark && student.gradebookRow != nullptr && student.gradebookRow->isExcused)
+    student.override.excused = true;
 }
 
 // Namesakes get their ids. Case is ignored, because some file systems ignore it.
@@ -187,7 +209,7 @@ void merge(Override& all, const Override& row) {
     }
     all.*field = row.*field;
   };
-  take(&Override::due, "extension");
+  all.due = std::max(all.due, row.due);
   take(&Override::submitted, "submitted");
   take(&Override::points, "points");
   take(&Override::excused, "excused");
@@ -201,7 +223,9 @@ void applyOverrides(std::vector<Student>& students, const std::vector<Override>&
   for (const Override& override : overrides) {
     const std::set<std::size_t> found = directory.find(override.student);
     if (found.size() == 1) {
-      merge(students[*found.begin()].override, override);
+      Student& student = students[*found.begin()];
+      merge(student.override, override);
+      if (!override.doubt.empty()) student.review.push_back(override.doubt);
       continue;
     }
     std::vector<std::string> labels;
@@ -229,7 +253,7 @@ std::vector<Student> listClass(const Download& download, const ClassRecords& rec
   std::ranges::sort(students, {}, &Student::label);
   applyOverrides(students, records.overrides);
   for (Student& student : students) {
-    takeLmsExtension(student, term);
+    takeLmsExtensions(student, term);
     const Submission nothing;
     student.choice = chooseFile(student.submission != nullptr ? *student.submission : nothing,
                                 student.override.file);
@@ -237,6 +261,11 @@ std::vector<Student> listClass(const Download& download, const ClassRecords& rec
     if (!student.choice.file.time.empty()) student.time = student.choice.file.time;
   }
   shareWithinTeams(students, term);
+  const bool hasTimes = !std::ranges::all_of(students, &std::string::empty, &Student::time);
+  for (Student& student : students) {
+    student.lacksTime = hasTimes && student.time.empty();
+    takeLmsExcuse(student);
+  }
   return students;
 }
 

@@ -25,6 +25,7 @@ struct Student {
   std::string sentBy;  // the label of the one whose file it is
   std::string time;
   bool markedLate = false;
+  bool lacksTime = false;  // though others have theirs
 
   std::vector<std::string> review;  // what the instructor should look at
 };

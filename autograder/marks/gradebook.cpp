@@ -71,14 +71,26 @@ std::string asWords(const std::string& title) {
   return words;
 }
 
+// Neither "Tiled matmul" nor "Lab 3: scan" is the column of matmul, the third lab.
+bool fitsClues(const std::string& words, const ColumnClues& clues) {
+  const auto has = [&](const std::string& name) { return words.contains(asWords(name)); };
+  const auto hasOnItsOwn = [&](const std::string& name) {
+    return has(name) && std::ranges::none_of(clues.otherLabs, [&](const std::string& other) {
+             return has(other) && asWords(other).contains(asWords(name));
+           });
+  };
+  return std::ranges::any_of(clues.names, hasOnItsOwn) ||
+         (has(clues.number) && std::ranges::none_of(clues.otherLabs, has));
+}
+
 }  // namespace
 
 Gradebook::Gradebook(const std::filesystem::path& file, const std::string& column,
-                     const std::vector<std::string>& labNames)
+                     ColumnClues clues)
     : table_(file, "Canvas's `Student` and `ID`, Moodle's `Identifier` or Blackboard's `Username`",
              isAnyHeader),
       wantedColumn_(column),
-      labNames_(labNames) {
+      clues_(std::move(clues)) {
   if (isCanvasHeader(table_.header())) {
     readCanvas();
   } else if (isBlackboardHeader(table_.header()) && !table_.column({"Identifier"})) {
@@ -102,7 +114,7 @@ void Gradebook::readCanvas() {
     const TableRow& row = table_.row(index);
     const std::string id = row.at(table_.column({"ID"}));
     if (!id.empty()) {
-      addStudent(index, id, names);
+      addStudent(index, id, names).isExcused = row.at(column_) == kCanvasExcused;
     } else if (squeezed(row.at(0)) == "pointspossible" || parsePoints(row.at(column_))) {
       pointsPossible_ = row.at(column_);
     }
@@ -129,21 +141,28 @@ void Gradebook::readBlackboard() {
   }
 }
 
-// In any language the grade, its maximum, whether it may change and the time of submission stand
-// side by side, and the last two headers in parentheses are the two times.
-void Gradebook::readMoodle() {
+// In any language the last two headers in parentheses are the two times. Before the first stand the
+// grade, its maximum, the state of any marking workflow, and whether the grade may change.
+std::size_t Gradebook::chooseMoodleColumns() {
   constexpr std::size_t kGradeToTime = 3;
-  lms_ = Lms::moodle;
   std::vector<std::size_t> times = table_.columnsWhere(isQualified);
-  std::erase_if(times, [](std::size_t column) { return column < kGradeToTime; });
-  const std::optional<std::size_t> grade =
-      table_.column({wantedColumn_.empty() ? "Grade" : wantedColumn_});
-  if (!grade && times.size() < 2) {
+  std::erase_if(times, [](std::size_t column) { return column <= kGradeToTime; });
+  std::optional<std::size_t> submitted = table_.column({"Last modified (submission)"});
+  if (!submitted && times.size() >= 2) submitted = times[times.size() - 2];
+  if (const auto grade = table_.column({wantedColumn_.empty() ? "Grade" : wantedColumn_})) {
+    column_ = *grade;
+  } else if (submitted && *submitted > kGradeToTime && !table_.body().empty()) {
+    column_ = *submitted - kGradeToTime;
+    if (!parsePoints(table_.row(table_.body()[0]).at(column_ + 1))) --column_;
+  } else {
     table_.fail(table_.header(), "name the column of grades with --column");
   }
-  column_ = grade ? *grade : times[times.size() - 2] - kGradeToTime;
-  const std::size_t submitted =
-      table_.column({"Last modified (submission)"}).value_or(column_ + kGradeToTime);
+  return submitted.value_or(table_.header().cells.size());
+}
+
+void Gradebook::readMoodle() {
+  lms_ = Lms::moodle;
+  const std::size_t submitted = chooseMoodleColumns();
   const std::size_t maximum = table_.column({"Maximum Grade"}).value_or(column_ + 1);
   const std::optional<std::size_t> identifier = table_.column({"Identifier"});
   const std::optional<std::size_t> name = identifier ? table_.column({"Full name"}) : 1;
@@ -154,7 +173,13 @@ void Gradebook::readMoodle() {
     Student& student =
         addStudent(index, id, name ? std::vector{*name} : std::vector<std::size_t>{});
     if (row.at(submitted) != "-") student.submitted = row.at(submitted);
-    student.extension = moodleExtension(row.at(table_.column({"Status"})));
+    // Between the two times stands what the student typed in.
+    if (!isQualified(table_.header().at(submitted + 1))) defuseFormula(index, submitted + 1);
+    student.otherNames.push_back(row.at(identifier.value_or(0)));
+    student.deadlines = {moodleExtension(row.at(table_.column({"Status"}))),
+                         row.at(table_.column({"Due date"}))};
+    std::erase_if(student.deadlines,
+                  [](const std::string& text) { return text.empty() || text == "-"; });
     student.team = row.at(table_.column({"Group"}));
     pointsPossible_ = row.at(maximum);
   }
@@ -165,9 +190,7 @@ void Gradebook::chooseColumn(const std::function<bool(const std::string&)>& isAs
   const auto fits = [&](const std::string& title) {
     if (!isAssignment(title)) return false;
     const std::string words = asWords(titleOf(title));
-    if (!wantedColumn_.empty()) return words == asWords(wantedColumn_);
-    return std::ranges::any_of(
-        labNames_, [&](const std::string& name) { return words.contains(asWords(name)); });
+    return wantedColumn_.empty() ? fitsClues(words, clues_) : words == asWords(wantedColumn_);
   };
   std::vector<std::size_t> found = table_.columnsWhere(fits);
   if (const auto exact = table_.column({wantedColumn_}); exact && !wantedColumn_.empty()) {
@@ -191,11 +214,8 @@ Gradebook::Student& Gradebook::addStudent(std::size_t index, std::string id,
   Student student{.id = std::move(id), .row = index};
   std::vector<std::string> nameParts;
   for (const std::size_t column : nameColumns) {
-    const std::string part = nameParts.emplace_back(row.at(column));
-    // Imports go by id, and the filled file is likely to be opened in a spreadsheet first.
-    if (inertText(part).starts_with('\'') && !part.starts_with('\'')) {
-      table_.set(index, column, '\'' + part);
-    }
+    nameParts.push_back(row.at(column));
+    defuseFormula(index, column);
   }
   student.name = joined(nameParts, ", ");
   for (const char* title :
@@ -203,6 +223,13 @@ Gradebook::Student& Gradebook::addStudent(std::size_t index, std::string id,
     student.otherNames.push_back(row.at(table_.column({title})));
   }
   return students_.emplace_back(std::move(student));
+}
+
+// Imports go by id, and the filled file is likely to be opened in a spreadsheet first.
+void Gradebook::defuseFormula(std::size_t row, std::size_t column) {
+  const std::string text = table_.row(row).at(column);
+  if (inertText(text).starts_with('\'') && !text.starts_with('\''))
+    table_.set(row, column, '\'' + text);
 }
 
 std::string Gradebook::setScore(const Student& student, double score, double maxScore) {

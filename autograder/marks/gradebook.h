@@ -10,6 +10,13 @@
 
 namespace gpulab::classroom {
 
+// What the title of a lab's column may have in it.
+struct ColumnClues {
+  std::vector<std::string> names;
+  std::string number;                  // "lab 8"
+  std::vector<std::string> otherLabs;  // whose names tell against a column
+};
+
 // A gradebook that Canvas, Moodle or Blackboard exported, and will take back.
 class Gradebook {
  public:
@@ -17,16 +24,16 @@ class Gradebook {
     std::string name;
     std::string id;  // as the same LMS puts it in a download
     std::vector<std::string> otherNames;
-    std::string submitted;  // Moodle's, in words
-    std::string extension;  // Moodle's, in words, if it granted one
-    std::string team;       // Moodle's, where the assignment is handed in by teams
+    std::string submitted;               // Moodle's, in words
+    std::vector<std::string> deadlines;  // that Moodle granted, in words
+    std::string team;                    // Moodle's, where the assignment is handed in by teams
+    bool isExcused = false;
     std::size_t row = 0;
   };
 
   // The lab's column is the one that `column` names or, if that is empty, the only one whose title
-  // has one of `labNames` in it. Throws CourseFault.
-  Gradebook(const std::filesystem::path& file, const std::string& column,
-            const std::vector<std::string>& labNames);
+  // fits `clues`. Throws CourseFault.
+  Gradebook(const std::filesystem::path& file, const std::string& column, ColumnClues clues);
 
   Lms lms() const { return lms_; }
   const std::vector<Student>& students() const { return students_; }
@@ -44,14 +51,17 @@ class Gradebook {
  private:
   void readCanvas();
   void readMoodle();
+  // Sets the column of grades, and returns that of the times of submission.
+  std::size_t chooseMoodleColumns();
   void readBlackboard();
   // Among those whose header `isAssignment` accepts.
   void chooseColumn(const std::function<bool(const std::string&)>& isAssignment);
   Student& addStudent(std::size_t row, std::string id, const std::vector<std::size_t>& nameColumns);
+  void defuseFormula(std::size_t row, std::size_t column);
 
   Table table_;
   std::string wantedColumn_;
-  std::vector<std::string> labNames_;
+  ColumnClues clues_;
   Lms lms_ = Lms::none;
   std::vector<Student> students_;
   std::size_t column_ = 0;

@@ -1,9 +1,12 @@
 #include "autograder/marks/grades.h"
 
+#include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "autograder/marks/mark.h"
+#include "autograder/marks/people.h"
 #include "autograder/marks/table.h"
 #include "autograder/report/report.h"
 #include "support/format.h"
@@ -27,13 +30,35 @@ std::vector<std::string> totalCells(const RowsByLab& rows, const std::set<std::s
     const GradeRow row = rows.contains(lab) ? rows.at(lab) : GradeRow{.status = "unlisted"};
     const double percent = row.score ? 100 * *row.score / row.maxScore : 0;
     cells.push_back(row.score ? pointsText(percent) : row.status);
-    if (row.status == kExcused) continue;
+    if (row.status == kExcused || term.labs.at(lab).weight == 0) continue;
     complete &= row.score || row.status == kMissing;
     earned += term.labs.at(lab).weight * percent;
     weights += term.labs.at(lab).weight;
   }
   cells.push_back(complete && weights > 0 ? pointsText(earned / weights) : "");
   return cells;
+}
+
+// A student's label comes from the download, or from the records if they sent nothing, and so may
+// differ from lab to lab.
+void giveEachStudentOneLabel(std::vector<GradeRow>& rows) {
+  std::ranges::stable_sort(rows, {}, &GradeRow::lab);
+  const auto sameLab = [](const GradeRow& a, const GradeRow& b) { return a.lab == b.lab; };
+  Directory known;
+  std::vector<std::string> labels;
+  for (const auto ofLab : std::views::chunk_by(rows, sameLab)) {
+    const Directory before = known;
+    const auto matches = before.match(ofLab | std::views::transform(&GradeRow::names) |
+                                      std::ranges::to<std::vector>());
+    for (const auto& [row, match] : std::views::zip(ofLab, matches)) {
+      const bool isKnown = match.person && before.misfit(row.names, *match.person).empty();
+      const std::size_t person =
+          isKnown ? *match.person : std::ranges::find(labels, row.student) - labels.begin();
+      if (person == labels.size()) labels.push_back(row.student);
+      known.add(person, row.names);
+      row.student = labels[person];
+    }
+  }
 }
 
 }  // namespace
@@ -80,7 +105,8 @@ std::string changesCsv(const std::vector<Change>& changes) {
   return text;
 }
 
-std::string totalsCsv(const std::vector<GradeRow>& rows, const Term& term) {
+std::string totalsCsv(std::vector<GradeRow> rows, const Term& term) {
+  giveEachStudentOneLabel(rows);
   std::set<std::string> labs;
   std::map<std::string, RowsByLab> students;
   for (const GradeRow& row : rows) {

@@ -17,6 +17,7 @@ struct GradeRow {
   std::optional<double> score;
   double maxScore = 0;
   std::string status;
+  std::vector<std::string> names;  // all of the student's, which grades.csv does not have
 };
 
 std::string gradesCsv(const std::vector<GradeRow>& rows);
@@ -33,8 +34,7 @@ std::vector<Change> movedScores(const std::vector<GradeRow>& before,
 std::string changesCsv(const std::vector<Change>& changes);
 
 // Each student's weighted mean, in percent. An excused lab drops out and one that was not sent
-// counts as 0; there is no total while one is ungraded, or lists no such student, who may be there
-// under another name.
-std::string totalsCsv(const std::vector<GradeRow>& rows, const Term& term);
+// counts as 0; there is no total while one with weight is ungraded, or lists no such student.
+std::string totalsCsv(std::vector<GradeRow> rows, const Term& term);
 
 }  // namespace gpulab::classroom

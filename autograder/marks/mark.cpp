@@ -25,18 +25,20 @@ std::string_view statusOf(Choice::Kind kind) {
 
 void judgeTime(Mark& mark, const Student& student, const Term& term, const LabPolicy& policy) {
   const Override& override = student.override;
-  // One extension may serve every lab, and must not bring the later ones forward.
-  const std::optional<Moment> due = std::max(override.due, policy.due);
-  if (due && (override.submitted || !student.time.empty())) {
+  const bool isAnswered = override.due || override.submitted;
+  if (policy.due && (override.submitted || !student.time.empty())) {
+    const Moment due = std::max(*policy.due, override.due.value_or(*policy.due));
     try {
       const Moment sent = override.submitted ? *override.submitted : term.parseMoment(student.time);
-      applyLateness(mark, term.lateness(policy.late, *due, sent));
+      applyLateness(mark, term.lateness(policy.late, due, sent));
     } catch (const std::invalid_argument& error) {
       mark.review.push_back(formatted("may be late, and no penalty was applied: {}", error.what()));
     }
-  } else if (student.markedLate && !override.due && !override.submitted) {
+  } else if (student.markedLate && !isAnswered) {
     mark.review.emplace_back(
         "marked late, but the download has no time, so no penalty was applied");
+  } else if (policy.due && student.lacksTime && !isAnswered) {
+    mark.review.emplace_back("has no time of submission, so no penalty was applied");
   }
 }
 

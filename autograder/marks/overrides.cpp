@@ -82,8 +82,12 @@ Override readOverride(const Table& table, const TableRow& row, const Term& term,
                     .excused = parseYesOrNo(cell("excused")),
                     .file = cell("file"),
                     .reason = cell("reason")};
-  if (!cell("lab").empty() && override.due && override.due < term.labs.at(lab).due) {
-    throw std::invalid_argument(formatted("`{}` is before the lab's deadline", cell("extension")));
+  // The deadline may have moved since, and one date may serve every lab.
+  if (override.due && override.due < term.labs.at(lab).due) {
+    override.due.reset();
+    if (!cell("lab").empty())
+      override.doubt =
+          formatted("the extension to {} ends before the lab's deadline", cell("extension"));
   }
   if (!cell("submitted").empty()) override.submitted = term.parseMoment(cell("submitted"));
   if (cell("points").find_first_of("+-") == 0) {

@@ -22,6 +22,7 @@ struct Override {
   bool excused = false;
   std::string file;
   std::string reason;
+  std::string doubt;  // for the instructor to review
 };
 
 // The rows for `lab`, and those that leave the lab empty. Throws CourseFault.

@@ -15,6 +15,7 @@ namespace {
 
 // "é" gives "e". A letter with no such form stays as it is.
 std::string plainLetter(std::string letter) {
+  if (letter.size() == 1) return letter;
   if (letter >= "\u0300" && letter <= "\u036F") return {};  // an accent on its own
   const std::unique_ptr<void, int (*)(iconv_t)> toAscii(::iconv_open("ASCII//TRANSLIT", "UTF-8"),
                                                         ::iconv_close);
@@ -27,14 +28,10 @@ std::string plainLetter(std::string letter) {
   return unread > 0 || plain[0] == '?' ? letter : squeezed(plain.data());
 }
 
-// Without accents, which macOS and Windows encode differently and registries drop.
-std::string looseKey(const std::string& name) {
-  const auto continuesLetter = [](char, unsigned char byte) { return (byte & 0xC0) == 0x80; };
-  std::string key;
-  for (const auto letter : std::views::chunk_by(squeezed(name), continuesLetter)) {
-    key += plainLetter({letter.begin(), letter.end()});
-  }
-  return key;
+// A spreadsheet takes an id for a number.
+std::string withoutLeadingZeros(const std::string& name) {
+  return isDigits(name) ? name.substr(std::min(name.find_first_not_of('0'), name.size() - 1))
+                        : name;
 }
 
 // "A, Student" is also "Student A".
@@ -50,24 +47,43 @@ std::string familyNameFirst(const std::string& name) {
 
 }  // namespace
 
+std::string looseKey(const std::string& name) {
+  const auto continuesLetter = [](char, unsigned char byte) { return (byte & 0xC0) == 0x80; };
+  std::string key;
+  for (const auto letter : std::views::chunk_by(squeezed(name), continuesLetter)) {
+    key += plainLetter({letter.begin(), letter.end()});
+  }
+  return key;
+}
+
 void Directory::add(std::size_t person, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     exact_[lowerCase(name)].insert(person);
     exact_[lowerCase(inertText(name))].insert(person);  // as grades.csv shows it
-    loose_[looseKey(name)].insert(person);
+    loose_[looseKey(withoutLeadingZeros(name))].insert(person);
     loose_[looseKey(givenNameFirst(name))].insert(person);
-    if (name == squeezed(name)) runTogether_[looseKey(name)].insert(person);
+    (name == squeezed(name) ? runTogether_ : familyNameFirst_)[looseKey(familyNameFirst(name))]
+        .insert(person);
   }
-  for (People* people : {&exact_, &loose_, &runTogether_}) people->erase("");
+  for (People* people : {&exact_, &loose_, &runTogether_, &familyNameFirst_}) people->erase("");
 }
 
 std::set<std::size_t> Directory::find(const std::string& name) const {
   if (name.empty()) return {};
+  const People* otherForm = name == squeezed(name) ? &familyNameFirst_ : &runTogether_;
   for (const auto& [people, key] : {std::pair(&exact_, lowerCase(name)),
-                                    {&loose_, looseKey(name)},
+                                    {&loose_, looseKey(withoutLeadingZeros(name))},
                                     {&loose_, looseKey(givenNameFirst(name))},
-                                    {&runTogether_, looseKey(familyNameFirst(name))}}) {
+                                    {otherForm, looseKey(familyNameFirst(name))}}) {
     if (const auto found = people->find(key); found != people->end()) return found->second;
+  }
+  return {};
+}
+
+std::string Directory::misfit(const std::vector<std::string>& names, std::size_t person) const {
+  for (const std::string& name : names) {
+    const std::set<std::size_t> found = find(name);
+    if (!found.empty() && !found.contains(person)) return name;
   }
   return {};
 }

@@ -8,13 +8,22 @@
 
 namespace gpulab::classroom {
 
+// In small letters, without punctuation, and without accents, which macOS and Windows encode
+// differently and registries drop.
+std::string looseKey(const std::string& name);
+
 // Finds people by any of their names, ids and addresses, which no two systems spell alike.
 class Directory {
  public:
   void add(std::size_t person, const std::vector<std::string>& names);
 
-  // Letter case never counts, and punctuation and accents only where they tell people apart.
+  // Letter case never counts. Punctuation, accents and leading zeros do only where they tell people
+  // apart.
   std::set<std::size_t> find(const std::string& name) const;
+
+  // The first of `names` that fits others but not `person`, or nothing. Two systems' ids may be
+  // equal by chance.
+  std::string misfit(const std::vector<std::string>& names, std::size_t person) const;
 
   struct Match {
     std::optional<std::size_t> person;
@@ -29,6 +38,7 @@ class Directory {
   People exact_;
   People loose_;
   People runTogether_;  // Canvas writes "Student A" as "astudent"
+  People familyNameFirst_;
 };
 
 }  // namespace gpulab::classroom

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "autograder/marks/table.h"
 #include "support/text.h"
@@ -10,10 +11,11 @@ namespace gpulab::classroom {
 namespace {
 
 // The most telling first.
-constexpr std::array kNameColumns{"student",   "username",      "login",     "sis login id",
-                                  "email",     "email address", "id",        "student id",
-                                  "sid",       "sis user id",   "id number", "name",
-                                  "full name", "student name"};
+constexpr std::array kNameColumns{
+    "student",       "username", "login",      "sis login id", "email",
+    "email address", "id",       "student id", "sid",          "sis user id",
+    "id number",     "name",     "full name",  "student name", "canvas user id",
+    "login id"};
 using Words = std::initializer_list<std::string_view>;
 constexpr Words kFamilyName{"last name", "surname", "family name"};
 constexpr Words kGivenName{"first name", "given name"};
@@ -26,8 +28,9 @@ bool hasNameColumn(const TableRow& row) {
 
 // Those who work alone are no team, however the roster says so.
 std::string teamOf(const Table& table, const TableRow& row) {
-  const std::string team = row.at(table.column({"team", "group"}));
-  const Words alone{"", "na", "none", "solo", "alone", "individual", "\u2013", "\u2014"};
+  const std::string team = row.at(table.column({"team", "group", "team name", "group name"}));
+  const Words alone{"",       "na",      "none",       "solo", "alone",  "individual",
+                    "noteam", "nogroup", "unassigned", "tbd",  "\u2013", "\u2014"};
   return std::ranges::contains(alone, squeezed(team)) ? "" : team;
 }
 
@@ -44,6 +47,7 @@ std::string nameInParts(const Table& table, const TableRow& row) {
 std::vector<RosterEntry> readRoster(const std::filesystem::path& file) {
   const Table table(file, "a `student` column", hasNameColumn);
   std::vector<RosterEntry> roster;
+  std::set<std::pair<std::vector<std::string>, std::string>> seen;
   for (const std::size_t index : table.body()) {
     const TableRow& row = table.row(index);
     table.rejectStrayCells(row);
@@ -51,7 +55,8 @@ std::vector<RosterEntry> readRoster(const std::filesystem::path& file) {
     for (const char* name : kNameColumns) entry.names.push_back(row.at(table.column({name})));
     entry.names.push_back(nameInParts(table, row));
     if (joined(entry.names, "").empty()) table.fail(row, "this row names no student");
-    roster.push_back(std::move(entry));
+    // A student of two sections is listed twice.
+    if (seen.emplace(entry.names, entry.team).second) roster.push_back(std::move(entry));
   }
   return roster;
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import tempfile
 import unittest
 import xml.etree.ElementTree as xml
@@ -27,6 +28,7 @@ class GradeTest(unittest.TestCase):
         self.check_edits_are_kept()
         self.check_refusals()
         self.check_replay()
+        self.check_late_work()
 
     def check_reports(self):
         to_review = {row[0] for row in rows(self.out / "review.csv")[1:]}
@@ -71,12 +73,19 @@ class GradeTest(unittest.TestCase):
     def check_refusals(self):
         reseeded = os.environ | {"GPULAB_SEED": "another"}
         self.assertIn("--new-seed", gpulab(*self.students.arguments, status=2, env=reseeded))
-        (self.folder / "late/student-99").mkdir(parents=True)
-        late = ["grade", self.folder / "late", *self.students.arguments[2:]]
-        self.assertIn("lack 5 of the 5 students", gpulab(*late, status=2))
         (self.folder / "feedback").mkdir()
         arguments = ["grade", self.students.bait.download, "--lab", LAB, "--out", self.folder]
         self.assertIn("did not write it", gpulab(*arguments, status=2))
+
+    def check_late_work(self):
+        before = rows(self.out / "grades.csv")
+        late = self.folder / self.names["essay"]
+        late.mkdir()
+        shutil.copy(self.out / "similarity/submissions" / self.names["nested"] / FILE, late)
+        self.assertIn("work of 6 students", gpulab("grade", late, *self.students.arguments[2:]))
+        after = [row for row in rows(self.out / "grades.csv") if row not in before]
+        self.assertEqual(after, [[late.name, LAB, "100", "100", "passed"]])
+        self.assertEqual(len(rows(self.out / "grades.csv")), len(before))
 
     def check_replay(self):
         report = self.folder / "replay.json"

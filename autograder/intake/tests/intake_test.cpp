@@ -172,6 +172,26 @@ TEST_CASE("student folders, and files named after students") {
   checkDownload({{"student-01/mse.cu", kWork}}, "student-01||||mse.cu\n");
 }
 
+TEST_CASE("one student's own folder is named after them") {
+  const Inbox inbox({{"mse.cu", kWork}, {"tests.cu", kOtherWork}, {"report.pdf", "x"}});
+  CHECK(inbox.summary() == "tree||||mse.cu\n");
+}
+
+TEST_CASE("a stored file that a power failure emptied is written again") {
+  const Inbox inbox({{"mse.cu", kWork}});
+  const fs::path stored = inbox.sources / inbox.choose().file.digest;
+  writeFile(stored, "");
+  inbox.choose();
+  CHECK(readFile(stored) == kWork);
+}
+
+TEST_CASE("a later attempt that is passed over is listed") {
+  const Inbox inbox({{"L_a_attempt_2030-01-30-10-00-00_mse.cu", kWork},
+                     {"L_a_attempt_2030-01-31-10-00-00_mse.cpp", kOtherWork}});
+  const Download download = readDownload(inbox.tree, kWanted, inbox.sources);
+  CHECK_THAT(chooseFile(download.submissions[0]).note, ContainsSubstring("later attempt has"));
+}
+
 TEST_CASE("Canvas") {
   checkDownload({{"astudent_LATE_101_9001_mse-2.cu", kWork},
                  {"astudent_102_9002_1_2_mse.cu", kWork},

@@ -34,9 +34,9 @@ TEST_CASE("Canvas's gradebook changes only in the lab's column") {
 TEST_CASE("what staff put in the gradebook is not replaced unnoticed") {
   Class course;
   for (const char* name : {"a", "b", "c"}) course.send({name});
-  course.gradebook = "Student,ID,MSE (1)\na,1,EX\nb,2,95\nc,3,80\n";
-  CHECK(course.marks() == "a=80? b=80? c=80");
-  CHECK(course.gradebook == "Student,ID,MSE (1)\na,1,EX\nb,2,80.00\nc,3,80.00\n");
+  course.gradebook = "Student,ID,MSE (1)\na,1,EX\nb,2,95\nc,3,80\nd,4,EX\n";
+  CHECK(course.marks() == "a=80? b=80? c=80 d=excused");
+  CHECK(course.gradebook == "Student,ID,MSE (1)\na,1,EX\nb,2,80.00\nc,3,80.00\nd,4,EX\n");
 }
 
 TEST_CASE("an extension that Moodle granted counts") {
@@ -51,6 +51,37 @@ TEST_CASE("an extension that Moodle granted counts") {
   course.send({"a", "1"});
   course.send({"b", "2"});
   CHECK(course.marks() == "a=80 b=64");
+}
+
+TEST_CASE("a student's own due date in Moodle counts, and their text stays text") {
+  const std::string blank =
+      "Identifier;Full name;Due date;Grade;Maximum Grade;Last modified (submission);Online text\n"
+      "Participant 1;a;2030-03-12 12:00;#;100;2030-03-11 09:00;=1+1\n";
+  Class course;
+  course.gradebook = blank;
+  course.download.lms = Lms::moodle;
+  course.send({"a", "1"});
+  CHECK(course.marks() == "a=80");
+  CHECK(course.gradebook == replaced(replaced(blank, "#", "80.00"), "=", "'="));
+}
+
+TEST_CASE("an id of another system does not outweigh a name") {
+  Class course;
+  course.download.lms = Lms::gradescope;
+  course.send({"a", "2"});
+  course.gradebook = "Student,ID,MSE (1)\na,1,\nb,2,\n";
+  course.marks();
+  CHECK(course.gradebook == "Student,ID,MSE (1)\na,1,\nb,2,\n");
+}
+
+TEST_CASE("another lab's column is not taken for this one's") {
+  Class course;
+  course.send({"a"});
+  course.gradebook = "Student,ID,Tiled MSE (1),Lab 8: Scan (2),Homework (3)\na,1,,,\n";
+  CHECK_THROWS_WITH(course.marks(), ContainsSubstring("cannot tell which column"));
+  course.gradebook = replaced(course.gradebook, "Homework", "MSE by a scan");
+  course.marks();
+  CHECK(course.gradebook.ends_with("a,1,,,80.00\n"));
 }
 
 TEST_CASE("the lab's column is never guessed") {
@@ -85,7 +116,7 @@ TEST_CASE("Moodle's worksheet gives the times, in any language the columns") {
   course.download.lms = Lms::moodle;
   course.send({"Student A", "77"});
   course.send({"Student Z", "78"});  // from another assignment
-  CHECK(course.marks() == "Student A=72 Student B=missing? Student Z=80?");
+  CHECK(course.marks() == "Student A=72 Student B=missing? Student Z=80??");
   CHECK(course.gradebook == replaced(blank, "@,", "36.00,"));
 }
 
@@ -97,6 +128,28 @@ TEST_CASE("a Moodle team's number is not taken for a participant's") {
   course.download.lms = Lms::moodle;
   course.send({"Blue", "1"});
   CHECK(course.marks() == "Blue=80 a=missing? b=80 c=80");
+}
+
+TEST_CASE("a Moodle team is known in any alphabet, and without its punctuation") {
+  Class course;
+  course.gradebook =
+      "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,É,Red,,100\n"
+      "Participant 2,b,Équipe: 1,,100\n";
+  course.download.lms = Lms::moodle;
+  course.send({"Équipe 1", "1"});
+  CHECK(course.marks() == "b=80 É=missing? Équipe 1=80");
+}
+
+TEST_CASE("Moodle's blind marking with a workflow, in another language") {
+  const std::string blank =
+      "ID,Status,Bewertung,Bestwertung,Ablauf,Änderbar,Geändert (Abgabe),Geändert (Bewertung)\n"
+      "Teilnehmer/in7,Abgegeben,@,50,Offen,Ja,-,-\n";
+  Class course;
+  course.gradebook = blank;
+  course.download.lms = Lms::moodle;
+  course.send({"Teilnehmerin", "7"});
+  CHECK(course.marks() == "Teilnehmerin=80");
+  CHECK(course.gradebook == replaced(blank, "@", "40.00"));
 }
 
 TEST_CASE("Blackboard's gradebook stays UTF-16") {

@@ -48,6 +48,30 @@ TEST_CASE("an extension for every lab brings no deadline forward") {
   CHECK(course.marks() == "a=80 b=80");
 }
 
+TEST_CASE("the latest extension counts, and one that a moved deadline overtook is listed") {
+  Class course;
+  course.send({"a"}, "2030-03-15 12:00");
+  course.send({"b"}, "2030-03-09 12:00");
+  course.overrides =
+      "student,lab,extension,reason\na,mse,1 week,ill\na,,2 days,all term\nb,mse,2030-03-08,ill\n";
+  CHECK(course.marks() == "a=80 b=80?");
+}
+
+TEST_CASE("an extension gives no deadline to a lab that has none") {
+  Class course;
+  course.settings = replaced(kSettings, "due = 2030-03-09T23:59:00", "");
+  course.send({"a"}, "2030-03-15 12:00");
+  course.overrides = "student,extension,reason\na,2030-02-01,ill in January\n";
+  CHECK(course.marks() == "a=80");
+}
+
+TEST_CASE("work that was added without a time is listed") {
+  Class course;
+  course.send({"a"}, "2030-03-09 12:00");
+  course.send({"b"});
+  CHECK(course.marks() == "a=80 b=80?");
+}
+
 TEST_CASE("overrides, as spreadsheets save them") {
   std::string text =
       "Student,Lab,Extension,Points,Adjust,Excused,Reason\n"
@@ -77,7 +101,6 @@ TEST_CASE("a mistake in the overrides is named with its line") {
       {"student-1,,,5,why", "Did you mean `student-01`?"},
       {"student-01,msee,,5,why", "Did you mean `mse`?"},
       {"student-01,,03/04/2030,,why", "write it as 2030-01-31 23:59"},
-      {"student-01,mse,2029-03-12,,why", "before the lab's deadline"},
       {"student-01,,2,,why", "days or hours"},
       {"student-01,,,+5,why", "use `adjust`"},
       {"student-01,,,\"1,000\",why", "no number"},
@@ -111,9 +134,9 @@ TEST_CASE("partners share a mark, and the roster shows who sent nothing") {
   course.send({"a"}, "2030-03-10 12:00");
   course.send({"c"}, "2030-03-10 12:00");
   course.send({"d"}, "2030-03-09 12:00");
-  course.send({"e"}, "", "one thing");
-  course.send({"f"}, "", "another");
-  course.send({"x"});
+  course.send({"e"}, "2030-03-09", "one thing");
+  course.send({"f"}, "2030-03-09", "another");
+  course.send({"x"}, "2030-03-09");
   course.roster = "student,team\na,Red\nb,red.\nc,2\nd,2\ne,3\nf,3\ng,\n";
   CHECK(course.marks() == "a=72 b=72 c=80 d=80 e=ambiguous? f=ambiguous? g=missing? x=80?");
   course.overrides = "student,file,extension,reason\nf,mse.cu,,asked them\nb,,1 day,ill\n";
@@ -129,6 +152,25 @@ TEST_CASE("a roster as a registry exports it") {
   CHECK(course.marks() == "C, Student=missing? bstudent=80 éstudent=80");
   course.roster = "id,name\n2,Student É\n1,Student B\n";
   CHECK_THROWS_WITH(course.marks(), ContainsSubstring("fits bstudent, but its `Student É` fits"));
+}
+
+TEST_CASE("Canvas's export of its groups is a roster") {
+  Class course;
+  course.download.lms = Lms::canvas;
+  course.send({"red", "101"});
+  course.roster =
+      "name,canvas_user_id,user_id,login_id,sections,group_name\n"
+      "a,101,1,a1,One,Red\nb,102,2,b2,One,Red\nb,102,2,b2,Two,Red\nc,103,3,c3,One,\n";
+  CHECK(course.marks() == "b=80 c=missing? red=80");
+}
+
+TEST_CASE("an id that lost its leading zeros still fits") {
+  Class course;
+  course.send({"00123"});
+  course.send({"456"});
+  course.roster = "id\n123\n0456\n";
+  course.overrides = "student,adjust,reason\n123,5,why\n";
+  CHECK(course.marks() == "00123=85 456=80");
 }
 
 TEST_CASE("accents match however they are written, and still tell people apart") {
@@ -200,6 +242,24 @@ TEST_CASE("totals are weighted, and wait for what is ungraded") {
       totalsCsv(rows, Class().term()) ==
       "student,mse,scan,total\na,80,40,70\nb,excused,100,100\nc,100,missing,75\nd,ambiguous,100,\n"
       "e,100,unlisted,\n");
+}
+
+TEST_CASE("a total follows a student whose label differs from lab to lab") {
+  const std::vector<GradeRow> rows{
+      {"a", "mse", 80, 100, "failed", {"a", "1", "a@example.org"}},
+      {"b", "mse", 40, 100, "failed", {"b", "2"}},
+      {"astudent", "scan", {}, 50, "missing", {"astudent", "3", "a@example.org"}},
+      {"b", "scan", 50, 50, "passed", {"b", "1"}}};
+  CHECK(totalsCsv(rows, Class().term()) ==
+        "student,mse,scan,total\na,80,missing,60\nb,40,100,55\n");
+}
+
+TEST_CASE("a total does not wait for a lab without weight") {
+  Class course;
+  course.settings = replaced(kSettings, "weight = 3", "weight = 0");
+  const std::vector<GradeRow> rows{{"a", "mse", {}, 100, "ambiguous"},
+                                   {"a", "scan", 20, 50, "failed"}};
+  CHECK(totalsCsv(rows, course.term()) == "student,mse,scan,total\na,ambiguous,40,40\n");
 }
 
 }  // namespace

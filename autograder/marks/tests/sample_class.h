@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "autograder/marks/mark.h"
 #include "autograder/report/report.h"
 #include "support/files.h"
@@ -44,6 +46,9 @@ struct Class {
         {person}, time, false, {{"mse.cu", text, text, Candidate::Claim::named, "", true}}});
   }
 
+  // Makes what has been sent so far an earlier download.
+  Download startOver(const std::string& place) { return std::exchange(download, {.place = place}); }
+
   // "label=score" or "label=status" for each, with a '?' for each note to review. Fills in
   // `gradebook`.
   std::string marks() {
@@ -52,7 +57,7 @@ struct Class {
     std::optional<Gradebook> book;
     if (!gradebook.empty())
       records.gradebook = &book.emplace(saved("book.csv", gradebook), column,
-                                        std::vector<std::string>{"mse", "lab 8"});
+                                        ColumnClues{{"mse"}, "lab 8", {"scan", "tiled-mse"}});
     if (!roster.empty()) records.roster = readRoster(saved("roster.csv", roster));
     if (!overrides.empty())
       records.overrides = readOverrides(saved("overrides.csv", overrides), policy, "mse");
