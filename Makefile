@@ -2,7 +2,7 @@
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
-.SUFFIXES:
+MAKEFLAGS += --no-builtin-rules
 
 include mk/toolchain.mk
 include mk/compile.mk

@@ -2,6 +2,18 @@
 bench-emulator: all $$(OPENCL_READY)
 	@CXX=$(CXX) bash benchmarks/emulator/run.sh $(BUILD)/bin/gpulab $(OPENCL)
 
-.PHONY: bench-verdict
-bench-verdict: all
-	@bash benchmarks/verdict.sh $(GPULAB) $(TOOLCHAIN) $(LAB)
+BASELINES := $(BUILD)/baselines
+$(BASELINES)/nvrtc_compile: private LDLIBS := -L$(CUDA_TARGET)/lib -Wl,-rpath,$(CUDA_TARGET)/lib -lnvrtc
+$(BASELINES)/pocl_build: private LDLIBS = -I$(OPENCL)/include -L$(OPENCL)/lib \
+  -Wl,-rpath,$(OPENCL)/lib -lOpenCL
+$(BASELINES)/%: benchmarks/baselines/%.cpp | $$(OPENCL_READY)
+	@mkdir -p $(@D)
+	@$(CXX) $(CPPFLAGS) -O2 $< -o $@ $(LDLIBS)
+
+BENCHMARK = GPULAB="$(abspath $(GPULAB))" $(PYTHON) -B -u
+
+.PHONY: bench-verdict bench-commands
+bench-verdict: all opencl $(BASELINES)/nvrtc_compile $(BASELINES)/pocl_build
+	@$(BENCHMARK) benchmarks/verdict.py $(BASELINES) $(LAB)
+bench-commands: all opencl
+	@$(BENCHMARK) benchmarks/commands.py $(COMMANDS)

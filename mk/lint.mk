@@ -4,7 +4,9 @@ LINTERS := $(TOOLCHAIN)/lint
 $(eval $(call environment,LINTERS,mk/lint.yml,$(LINTERS)))
 $(LINTERS_READY): | $(TOOLCHAIN_READY)
 
+ifneq ($(filter lint% format tidy/%,$(MAKECMDGOALS)),)
 FILES ?= $(shell git ls-files --cached --others --exclude-standard 2>/dev/null)
+endif
 files_like = $(wildcard $(filter $(1),$(FILES)))
 CXX_FILES = $(call files_like,%.cpp %.h %.cu %.cuh %.cl)
 PYTHON_FILES = $(call files_like,%.py)

@@ -14,7 +14,8 @@ demo: all
 	@tr , '\t' <$(DEMO)/results/grades.csv | expand -t 12
 
 # These drive the built program, as an instructor would.
-CLASS_TESTS = GPULAB="$(abspath $(GPULAB))" PYTHONPATH=autograder/batch/tests $(PYTHON) -B
+CLASS_TESTS = GPULAB="$(abspath $(GPULAB))" PYTHONPATH=autograder/batch/tests:benchmarks \
+  $(PYTHON) -B
 
 .PHONY: check-class check-slurm benchmark-class check-gradescope
 CHECKS += check-class

@@ -20,7 +20,7 @@ namespace gpulab {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::chrono::milliseconds kWatchInterval{200};
+constexpr std::chrono::milliseconds kWatchInterval{100};
 constexpr const char* kClearScreen = "\x1b[H\x1b[2J";
 
 int exitStatusOf(const LabResult& result) {

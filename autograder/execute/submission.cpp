@@ -1,5 +1,7 @@
 #include "autograder/execute/submission.h"
 
+#include <array>
+
 #include "autograder/toolchain/diagnostics.h"
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/lab_build.h"
@@ -7,6 +9,7 @@
 #include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace gpulab {
@@ -70,8 +73,10 @@ BuildStep Submission::build() {
   step.diagnostics = quotingSource(step.diagnostics, lab_.fileName(), source_);
   if (step.succeeded) {
     object_ = readFile(buildPlace() / "student.o");
-    BuildStep rest = assemble();
-    if (rest.succeeded) rest = link();
+    std::array<BuildStep, 2> next;
+    forEachInParallel(next.size(), next.size(),
+                      [&](std::size_t i) { next[i] = i == 0 ? assemble() : link(); });
+    const BuildStep& rest = next[0].succeeded ? next[1] : next[0];
     step = {rest.succeeded, rest.diagnostics + step.diagnostics};
   }
   mayNeedDebugPtx_ = step.succeeded && hasDeviceCode(object_);
