@@ -1,10 +1,11 @@
 #pragma once
 
-// What the programs with recorded answers share.
+// Launches and buffers for the programs with recorded answers.
 
 #include <cstdio>
 #include <cstdlib>
-#include <vector>
+
+#include "recording.h"
 
 #define CHECK(...)                                             \
   do {                                                         \
@@ -19,32 +20,12 @@
     CHECK(cudaGetLastError());      \
     CHECK(cudaDeviceSynchronize()); \
   } while (0)
-
-using u32 = unsigned;
-using u64 = unsigned long long;
-using i64 = long long;
-using std::vector;
-
-struct Random {
-  u64 state;
-  u32 operator()() {
-    state = state * 6364136223846793005ull + 1442695040888963407ull;
-    return u32(state >> 32);
-  }
-};
-
-inline void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
-  u64 h = 14695981039346656037ull;
-  for (size_t i = 0; i < bytes; i++)
-    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
-  printf("%s: %016llx\n", label, h);
-}
-
-template <class T>
-void showRows(const vector<const char*>& labels, const vector<T>& v) {  // one equal share per label
-  for (size_t k = 0, n = v.size() / labels.size(); k < labels.size(); k++)
-    show(labels[k], &v[k * n], n * sizeof(T));
-}
+#define RUN(kernel, grid, block, result, ...)         \
+  do {                                                \
+    kernel<<<grid, block>>>(__VA_ARGS__);             \
+    FINISH();                                         \
+    show(#kernel, result.get().data(), result.bytes); \
+  } while (0)
 
 template <class T>
 struct Buffer {  // device array: a copy of a vector, or zeros

@@ -6,18 +6,6 @@
 #include "../harness.h"
 
 static Random lcg{2481};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
-#define RUN(kernel, grid, block, result, ...)         \
-  do {                                                \
-    kernel<<<grid, block>>>(__VA_ARGS__);             \
-    FINISH();                                         \
-    show(#kernel, result.get().data(), result.bytes); \
-  } while (0)
 
 constexpr int BLOCKS = 8, THREADS = 128, N = BLOCKS * THREADS;
 struct Particle {
@@ -71,12 +59,12 @@ int main() {
     quads[i] = make_float4(v, v + 1, float(i), 3.f);
     particles[i] = {1.f, v, 2.f, 3.f, 4.f};
   }
-  Buffer<float> in(draw<float>(2 * N, 255)), out(32 * N);
+  Buffer<float> in(lcg.draw<float>(2 * N, 255)), out(32 * N);
   Buffer<float4> in4(quads);
   Buffer<float2> out2(N);
-  Buffer<unsigned char> inBytes(draw<unsigned char>(N, 255)), outBytes(N);
+  Buffer<unsigned char> inBytes(lcg.draw<unsigned char>(N, 255)), outBytes(N);
   Buffer<Particle> inStructs(particles), outStructs(N);
-  Buffer<int> index(draw<int>(N, N - 1));
+  Buffer<int> index(lcg.draw<int>(N, N - 1));
   RUN(global_unit_stride, BLOCKS, THREADS, out, in.p, out.p);
   RUN(global_offset_by_one, BLOCKS, THREADS, out, in.p, out.p);
   RUN(global_load_stride2_store_stride8, BLOCKS, THREADS, out, in.p, out.p);

@@ -5,18 +5,6 @@
 #include "../harness.h"
 
 static Random lcg{2487};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
-#define RUN(kernel, grid, block, result, ...)         \
-  do {                                                \
-    kernel<<<grid, block>>>(__VA_ARGS__);             \
-    FINISH();                                         \
-    show(#kernel, result.get().data(), result.bytes); \
-  } while (0)
 
 constexpr int BLOCKS = 4, THREADS = 128, N = BLOCKS * THREADS;
 
@@ -66,10 +54,10 @@ extern "C" __global__ void shared_bytes(const unsigned char* in, unsigned char* 
 int main() {
   vector<float4> quads(N);
   for (int i = 0; i < N; i++) quads[i] = make_float4(float(lcg() & 255), float(i), 1.f, float(-i));
-  Buffer<float> in(draw<float>(N, 255)), out(N);
-  Buffer<double> in64(draw<double>(N, 255)), out64(N);
+  Buffer<float> in(lcg.draw<float>(N, 255)), out(N);
+  Buffer<double> in64(lcg.draw<double>(N, 255)), out64(N);
   Buffer<float4> in128(quads), out128(N);
-  Buffer<unsigned char> in8(draw<unsigned char>(N, 255)), out8(N);
+  Buffer<unsigned char> in8(lcg.draw<unsigned char>(N, 255)), out8(N);
   RUN(shared_stride1, BLOCKS, THREADS, out, in.p, out.p);
   RUN(shared_stride2, BLOCKS, THREADS, out, in.p, out.p);
   RUN(shared_stride4, BLOCKS, THREADS, out, in.p, out.p);

@@ -6,18 +6,6 @@
 #include "../harness.h"
 
 static Random lcg{1952};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
-#define RUN(kernel, grid, block, result, ...)         \
-  do {                                                \
-    kernel<<<grid, block>>>(__VA_ARGS__);             \
-    FINISH();                                         \
-    show(#kernel, result.get().data(), result.bytes); \
-  } while (0)
 
 constexpr int TILE = 32, MTILE = 16, BLOCK = 256;
 
@@ -120,16 +108,17 @@ int main() {
   const int width = 96, height = 64, count = 2000, n = 40;
   const dim3 tiles(width / TILE, height / TILE), tileBlock(TILE, TILE), grid(3, 3),
       block(MTILE, MTILE);
-  Buffer<float> image(draw<float>(width * height, 255)), t1(width * height), t2(width * height),
+  Buffer<float> image(lcg.draw<float>(width * height, 255)), t1(width * height), t2(width * height),
       t3(width * height);
   RUN(transpose_naive, tiles, tileBlock, t1, image.p, t1.p, width, height);
   RUN(transpose_tiled, tiles, tileBlock, t2, image.p, t2.p, width, height);
   RUN(transpose_padded, tiles, tileBlock, t3, image.p, t3.p, width, height);
-  Buffer<float> values(draw<float>(count, 255)), r1(8), r2(8), r3(8);
+  Buffer<float> values(lcg.draw<float>(count, 255)), r1(8), r2(8), r3(8);
   RUN(reduce_interleaved, 8, BLOCK, r1, values.p, r1.p, count);
   RUN(reduce_strided_index, 8, BLOCK, r2, values.p, r2.p, count);
   RUN(reduce_sequential, 8, BLOCK, r3, values.p, r3.p, count);
-  Buffer<float> a(draw<float>(n * n, 7)), b(draw<float>(n * n, 7)), c1(n * n), c2(n * n), c3(n * n);
+  Buffer<float> a(lcg.draw<float>(n * n, 7)), b(lcg.draw<float>(n * n, 7)), c1(n * n), c2(n * n),
+      c3(n * n);
   RUN(matmul_naive_x_is_column, grid, block, c1, a.p, b.p, c1.p, n);
   RUN(matmul_naive_x_is_row, grid, block, c2, a.p, b.p, c2.p, n);
   RUN(matmul_tiled_x_is_column, grid, block, c3, a.p, b.p, c3.p, n);

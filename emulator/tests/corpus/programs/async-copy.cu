@@ -11,18 +11,7 @@
 #include "../harness.h"
 
 static Random lcg{1952};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
-#define RUN(kernel, grid, block, result, ...)         \
-  do {                                                \
-    kernel<<<grid, block>>>(__VA_ARGS__);             \
-    FINISH();                                         \
-    show(#kernel, result.get().data(), result.bytes); \
-  } while (0)
+
 #pragma nv_diag_suppress static_var_with_dynamic_init
 namespace cg = cooperative_groups;
 constexpr int T = 64, TILES = 8;
@@ -88,7 +77,7 @@ __global__ void groupCopy(const u32* in, u32* out) {
 }
 
 int main() {
-  Buffer<u32> in(draw<u32>(T * TILES, ~0u)), out(T);
+  Buffer<u32> in(lcg.draw<u32>(T * TILES, ~0u)), out(T);
   RUN(primitives, 1, T, out, in.p, out.p);
   RUN(withBarrier, 1, T, out, in.p, out.p);
   RUN(doubleBuffered, 1, T, out, in.p, out.p);

@@ -7,12 +7,6 @@
 #include "../harness.h"
 
 static Random lcg{1921};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
 
 template <class T>
 using DeviceRef = cuda::atomic_ref<T, cuda::thread_scope_device>;
@@ -76,7 +70,7 @@ int main() {
   vector<State> start(1);
   start[0].product = 1;
   Buffer<State> state(start);
-  Buffer<u32> in(draw<u32>(BLOCKS * T, ~0u)), out(32);
+  Buffer<u32> in(lcg.draw<u32>(BLOCKS * T, ~0u)), out(32);
   modify<<<BLOCKS, T>>>(in.p, state.p);
   lastBlockSums<<<BLOCKS, T>>>(in.p, state.p);
   FINISH();

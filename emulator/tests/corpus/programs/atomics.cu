@@ -8,12 +8,6 @@
 #include "../harness.h"
 
 static Random lcg{1674};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
 
 using u16 = unsigned short;
 struct Cells {
@@ -110,7 +104,7 @@ int main() {
   c.product = 1;
   c.inc = c.dec = 1000;
   c.exch = 77;
-  Buffer<u32> in(draw<u32>(96, ~0u));
+  Buffer<u32> in(lcg.draw<u32>(96, ~0u));
   Buffer<Cells> global(start), shared(start);
   onGlobal<<<2, 48>>>(in.p, global.p);
   onShared<<<1, 80>>>(in.p, shared.p);

@@ -6,27 +6,11 @@
 #include <cmath>
 #include <cstring>
 
+#include "../expressions.h"
 #include "../harness.h"
 
 static Random lcg{2824};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
-template <class T>
-__device__ u64 bits(T v) {
-  return u64(v);
-}
-__device__ u64 bits(float v) { return v != v ? 0x7fc00000u : __float_as_uint(v); }
-__device__ u64 bits(double v) {
-  return v != v ? 0x7ff8000000000000ull : u64(__double_as_longlong(v));
-}
-#define LABEL(...) #__VA_ARGS__,
-#define STORE(...)          \
-  *out = bits(__VA_ARGS__); \
-  out += N;
+
 namespace cg = cooperative_groups;
 
 constexpr int N = 128;
@@ -68,7 +52,7 @@ __global__ void acrossBlocks(u32* a, u32* b, int rounds) {
 
 int main() {
   const vector<const char*> labels = {OPS(LABEL)};
-  Buffer<u32> in(draw<u32>(N, ~0u)), other(N);
+  Buffer<u32> in(lcg.draw<u32>(N, ~0u)), other(N);
   Buffer<u64> out(labels.size() * N);
   tiles<<<2, N / 2>>>(in.p, out.p);
   FINISH();

@@ -12,12 +12,6 @@
 #include "../harness.h"
 
 static Random lcg{2381};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
 
 constexpr int THREADS = 128, ITEMS = 2, TILE = THREADS * ITEMS, N = 6000;
 
@@ -58,7 +52,7 @@ void withStorage(F call) {  // the first call asks for the size, the second does
 }
 
 int main() {
-  vector<int> h = draw<int>(N, 0x3ffff), order(N);
+  vector<int> h = lcg.draw<int>(N, 0x3ffff), order(N);
   vector<float> f(300);
   for (int i = 0; i < N; i++) {
     h[i] -= 0x20000;

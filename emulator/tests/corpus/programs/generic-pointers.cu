@@ -5,12 +5,6 @@
 #include "../harness.h"
 
 static Random lcg{2584};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
 
 constexpr int N = 64, W = 8;
 __constant__ u32 fixed[W] = {2, 3, 5, 7, 11, 13, 17, 19};
@@ -74,7 +68,7 @@ __global__ void localArrays(const u32* in, u32* out) {
 }
 
 int main() {
-  Buffer<u32> in(draw<u32>(N, ~0u)), global(draw<u32>(N * W, ~0u)), a(7 * N), b(2 * N);
+  Buffer<u32> in(lcg.draw<u32>(N, ~0u)), global(lcg.draw<u32>(N * W, ~0u)), a(7 * N), b(2 * N);
   pointers<<<1, N>>>(global.p, in.p, a.p);
   localArrays<<<1, N>>>(in.p, b.p);
   FINISH();

@@ -5,12 +5,6 @@
 #include "../harness.h"
 
 static Random lcg{2253};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
 
 constexpr int N = 512;
 constexpr size_t BYTES = N * sizeof(u32);
@@ -28,7 +22,7 @@ __global__ void combine(const u32* a, const u32* b, u32* total) {
 }
 
 int main() {
-  Buffer<u32> in(N), scaled(N), bins(N), total(draw<u32>(N, 0xff));
+  Buffer<u32> in(N), scaled(N), bins(N), total(lcg.draw<u32>(N, 0xff));
   u32 *input, *output, factor = 7;
   CHECK(cudaMallocHost(&input, BYTES));
   CHECK(cudaMallocHost(&output, BYTES));

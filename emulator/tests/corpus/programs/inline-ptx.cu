@@ -6,12 +6,7 @@
 #include "../harness.h"
 
 static Random lcg{1954};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
+
 #define LABEL(...) #__VA_ARGS__,
 #define STORE(...)         \
   *out = u64(__VA_ARGS__); \
@@ -100,7 +95,7 @@ __global__ void evaluate(const u32* in, u64* out) {
 
 int main() {
   const u32 edges[6] = {0, 1, 32, 0x7fffffff, 0x80000000, 0xffffffff};
-  vector<u32> h = draw<u32>(3 * N, ~0u);
+  vector<u32> h = lcg.draw<u32>(3 * N, ~0u);
   for (int i = 0; i < 36; i++) {
     h[i] = edges[i / 6];
     h[N + i] = edges[i % 6];

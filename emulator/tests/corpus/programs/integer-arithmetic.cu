@@ -5,6 +5,7 @@
 #include "../harness.h"
 
 static Random lcg{2783};
+
 #define LABEL(...) #__VA_ARGS__,
 #define STORE(...)         \
   *out = u64(__VA_ARGS__); \

@@ -6,12 +6,6 @@
 #include "../harness.h"
 
 static Random lcg{2907};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
 
 constexpr int THREADS = 256, BLOCKS = 2, N = THREADS * BLOCKS;
 extern __shared__ __align__(16) unsigned char pool[];
@@ -47,7 +41,7 @@ __global__ void carved(const u32* in, u32* out,
 }
 
 int main() {
-  Buffer<u32> in(draw<u32>(N, ~0u)), out(2 * N), mixed(N);
+  Buffer<u32> in(lcg.draw<u32>(N, ~0u)), out(2 * N), mixed(N);
   scatterGather<<<BLOCKS, THREADS, 4096>>>(in.p, out.p, 1024);
   FINISH();
   showRows({"4 KB reversed", "4 KB gathered"}, out.get());

@@ -5,7 +5,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
-#include <vector>
+
+#include "../recording.h"
+
 #define CHECK(...)                                 \
   do {                                             \
     int e_ = int(__VA_ARGS__);                     \
@@ -14,26 +16,8 @@
       exit(1);                                     \
     }                                              \
   } while (0)
-using u32 = unsigned;
-using u64 = unsigned long long;
-using std::vector;
-static u32 lcg() {
-  static u64 s = 2176;
-  s = s * 6364136223846793005ull + 1442695040888963407ull;
-  return u32(s >> 32);
-}
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
-static void show(const char* label, const void* p, size_t bytes) {  // FNV-1a
-  u64 h = 14695981039346656037ull;
-  for (size_t i = 0; i < bytes; i++)
-    h = (h ^ static_cast<const unsigned char*>(p)[i]) * 1099511628211ull;
-  printf("%s: %016llx\n", label, h);
-}
+
+static Random lcg{2176};
 
 static const char* header =
     "__device__ inline unsigned twist(unsigned v) { return v * FACTOR + (v >> 7); }\n";
@@ -90,7 +74,7 @@ int main() {
   printf("size of bias: %zu\n", size);
   CHECK(nvrtcDestroyProgram(&program));
 
-  vector<u32> h = draw<u32>(256, ~0u);
+  vector<u32> h = lcg.draw<u32>(256, ~0u);
   int n = 250;
   unsigned char add = 200;
   const u32 newBias[2] = {1000, 2000};

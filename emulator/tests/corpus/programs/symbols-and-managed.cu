@@ -5,12 +5,6 @@
 #include "../harness.h"
 
 static Random lcg{2813};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
 
 constexpr int N = 64;
 struct Settings {
@@ -59,7 +53,7 @@ int main() {
   const Settings other = {'A', 7, -2., {4, 5, 6}};
   CHECK(cudaMemcpyToSymbol(primes, patch, sizeof patch, 5 * sizeof(int)));
   CHECK(cudaMemcpyToSymbol(settings, &other, sizeof other));
-  Buffer<u32> source(draw<u32>(N, 0xffffff));
+  Buffer<u32> source(lcg.draw<u32>(N, 0xffffff));
   CHECK(cudaMemcpyToSymbol(uploaded, source.p, source.bytes, 0, cudaMemcpyDeviceToDevice));
   void* address;
   size_t size;

@@ -3,27 +3,10 @@
 #include <cmath>
 #include <cstring>
 
+#include "../expressions.h"
 #include "../harness.h"
 
 static Random lcg{2273};
-template <class T>
-vector<T> draw(size_t n, u32 mask) {
-  vector<T> v(n);
-  for (T& x : v) x = T(lcg() & mask);
-  return v;
-}
-template <class T>
-__device__ u64 bits(T v) {
-  return u64(v);
-}
-__device__ u64 bits(float v) { return v != v ? 0x7fc00000u : __float_as_uint(v); }
-__device__ u64 bits(double v) {
-  return v != v ? 0x7ff8000000000000ull : u64(__double_as_longlong(v));
-}
-#define LABEL(...) #__VA_ARGS__,
-#define STORE(...)          \
-  *out = bits(__VA_ARGS__); \
-  out += N;
 
 constexpr int N = 96;
 constexpr u32 ALL = 0xffffffffu;
@@ -72,7 +55,7 @@ __global__ void shortWarp(const u32* in, u64* out) {  // 44 threads: the second 
 
 int main() {
   const vector<const char*> labels = {OPS(LABEL)};
-  Buffer<u32> in(draw<u32>(N, ~0u));
+  Buffer<u32> in(lcg.draw<u32>(N, ~0u));
   Buffer<u64> out(labels.size() * N), rotated(44);
   evaluate<<<1, N>>>(in.p, out.p);
   shortWarp<<<1, 44>>>(in.p, rotated.p);

@@ -7,6 +7,7 @@
 #include "../harness.h"
 
 static Random lcg{1812};
+
 using namespace nvcuda;
 
 constexpr int S = 32;  // the matrices are S x S; each of four warps makes one 16 x 16 tile
