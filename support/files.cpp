@@ -58,7 +58,10 @@ void writeFile(const fs::path& file, const std::function<void(std::FILE*)>& writ
   const Stream stream(std::fopen(part.c_str(), "wbe"));
   if (!stream) fail("write", file);
   write(stream.get());
-  if (std::fflush(stream.get()) != 0 || std::ferror(stream.get()) != 0) fail("write", file);
+  if (std::fflush(stream.get()) != 0 || std::ferror(stream.get()) != 0) {
+    if (!inPlace) unlink(part.c_str());  // It would keep a full disk full.
+    fail("write", file);
+  }
   if (!inPlace) fs::rename(part, file);
 }
 

@@ -2,6 +2,7 @@
 
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/opencl.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/files.h"
 #include "support/format.h"

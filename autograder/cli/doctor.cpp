@@ -4,7 +4,7 @@
 #include "autograder/process/resources.h"
 #include "autograder/report/style.h"
 #include "autograder/toolchain/gpu.h"
-#include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/opencl.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/format.h"
 #include "support/text.h"

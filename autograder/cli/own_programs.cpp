@@ -8,6 +8,7 @@
 #include "autograder/toolchain/glue.h"
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/opencl.h"
 #include "autograder/toolchain/source.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/files.h"

@@ -4,6 +4,7 @@
 
 #include "autograder/cli/command.h"
 #include "autograder/cli/student.h"
+#include "autograder/execute/findings.h"
 #include "autograder/html/page.h"
 #include "autograder/report/program.h"
 #include "emulator/device/client.h"
@@ -47,14 +48,12 @@ class RunCommand final : public Subcommand {
     printDiagnostics(build);
     std::optional<ProgramRun> run;
     if (build.succeeded) {
-      run = program.run(programArguments_);
-      program.rehearse(programArguments_, *run);
+      run = runAndPrint(program);
     } else if (const auto finding = device::unsupportedCodeIn(build.diagnostics)) {
       run.emplace().report.findings = {*finding};
       run->outcome.code = device::kStoppedByFinding;
+      printFindings(*run);
     }
-    if (run && profile_) printProfile(run->report);
-    if (run) printFindings(*run);
     if (!jsonFile_.empty()) writeProgramJson(jsonFile_, build, run ? &*run : nullptr);
     if (!reportFile_.empty()) writeReport(build, run ? &*run : nullptr);
     return run ? exitStatusOf(*run) : kExitFailed;
@@ -73,6 +72,17 @@ class RunCommand final : public Subcommand {
     addEach(settings.linkFlags, "-Wl,-rpath,", libraryFolders_);
     addEach(settings.linkFlags, "-l", libraries_);
     return settings;
+  }
+
+  ProgramRun runAndPrint(Program& program) const {
+    ProgramRun run = program.run(programArguments_);
+    const bool hasNames = program.rehearse(programArguments_, run);
+    if (profile_) printProfile(run.report);
+    printFindings(run);
+    if (!hasNames && std::ranges::any_of(run.report.findings, isAboutAnArray)) {
+      std::fputs("Run it with -G to have every array named.\n", stderr);
+    }
+    return run;
   }
 
   void writeReport(const BuildStep& build, const ProgramRun* run) const {

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "autograder/lab/faults.h"
 #include "autograder/process/process.h"
@@ -28,15 +25,5 @@ class Emulation {
   device::Client client_;
   Process process_;
 };
-
-// Takes from a run of -G PTX what only it can show: the names of arrays in what `findings` has
-// already, and the mistakes of one kind that optimising hid.
-void mergeDebugFindings(std::vector<Finding>& findings, const std::vector<Finding>& debug,
-                        Finding::Kind hiddenKind = Finding::Kind::outOfBounds);
-
-void renameLocations(device::Report& report,
-                     const std::function<std::string(const std::string&)>& newName);
-
-bool isError(const Finding& finding);
 
 }  // namespace gpulab

@@ -4,6 +4,7 @@
 
 #include "autograder/execute/case_buffers.h"
 #include "autograder/execute/emulation.h"
+#include "autograder/execute/findings.h"
 #include "autograder/execute/limits.h"
 #include "autograder/execute/run_time_source.h"
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "autograder/execute/emulation.h"
+#include "autograder/execute/findings.h"
 #include "autograder/execute/rehearsal.h"
 #include "autograder/execute/run_time_source.h"
 #include "autograder/lab/faults.h"
 #include "autograder/process/resources.h"
 #include "autograder/toolchain/diagnostics.h"
+#include "autograder/toolchain/object.h"
 #include "autograder/toolchain/source.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -169,18 +171,20 @@ ProgramRun Program::run(const std::vector<std::string>& arguments) {
   }
 }
 
-void Program::rehearse(const std::vector<std::string>& arguments, ProgramRun& run) {
-  if (!wantsRehearsal() || run.report.launches.empty()) return;
+bool Program::rehearse(const std::vector<std::string>& arguments, ProgramRun& run) {
+  if (!wantsRehearsal() || run.report.launches.empty()) return true;
   const bool isCostly = std::ranges::any_of(units_, [](const Unit& unit) {
     return std::ranges::any_of(deviceSourceFiles(unit.object), namesHeavyLibrary);
   });
-  if ((isCostly && !needsRehearsal(run.report)) || whyCannotConfine()) return;
+  if (isCostly && !needsRehearsal(run.report)) return true;
+  if (whyCannotConfine()) return false;
   const std::optional<std::vector<std::string>> ptx = debugPtx();
   std::optional<device::Report> debug =
       ptx ? runRehearsal(command(arguments), *ptx, run) : std::nullopt;
-  if (!debug) return;
+  if (!debug) return false;
   useUsersNames(*debug);
   mergeDebugFindings(run.report.findings, debug->findings);
+  return true;
 }
 
 std::string Program::withUsersNames(std::string text) const {

@@ -33,8 +33,9 @@ class Program {
   BuildStep build();
   // Its streams are ours.
   ProgramRun run(const std::vector<std::string>& arguments);
-  // Runs it again from -G PTX, where that is worth it, and adds what only that shows.
-  void rehearse(const std::vector<std::string>& arguments, ProgramRun& run);
+  // Runs it again from -G PTX, where that is worth it, and adds what only that shows. Returns false
+  // if that was worth it but could not be done.
+  bool rehearse(const std::vector<std::string>& arguments, ProgramRun& run);
 
  private:
   struct Unit {

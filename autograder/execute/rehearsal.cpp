@@ -8,6 +8,7 @@
 #include <map>
 
 #include "autograder/execute/emulation.h"
+#include "autograder/execute/findings.h"
 #include "autograder/toolchain/source.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/descriptor.h"
@@ -34,12 +35,6 @@ bool ranCodeWithLocalArrays(const device::Report& report) {
     return !file.starts_with(toolchain().cudaInclude.string()) && fs::is_regular_file(file) &&
            declaresLocalArray(decodeText(readFile(file)), lastLine);
   });
-}
-
-bool isAboutAnArray(const Finding& finding) {
-  using enum Finding::Kind;
-  return std::ranges::contains(std::array{outOfBounds, race, uninitialized, misaligned},
-                               finding.kind);
 }
 
 bool startsAlike(const device::Report& real, const device::Report& rehearsal) {

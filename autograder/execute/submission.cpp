@@ -5,6 +5,8 @@
 #include "autograder/toolchain/diagnostics.h"
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/object.h"
+#include "autograder/toolchain/opencl.h"
 #include "autograder/toolchain/source.h"
 #include "autograder/toolchain/toolchain.h"
 #include "support/files.h"

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include "autograder/execute/emulation.h"
+#include "autograder/execute/findings.h"
 #include "autograder/toolchain/diagnostics.h"
 #include "support/format.h"
 #include "support/parallel.h"

@@ -13,6 +13,7 @@
 #include "autograder/toolchain/cache.h"
 #include "autograder/toolchain/gpu.h"
 #include "autograder/toolchain/lab_build.h"
+#include "autograder/toolchain/opencl.h"
 #include "autograder/toolchain/toolchain.h"
 #include "emulator/device/client.h"
 #include "support/files.h"

@@ -101,8 +101,8 @@ std::string blockEdgePattern(const WrongSet& wrong, std::size_t count) {
   const std::uint64_t longest = std::ranges::max(wrong.shape());
   for (std::uint64_t block = 1024; count >= 3 && block >= 8; block /= 2) {
     const std::uint64_t depth = std::min<std::uint64_t>(block / 8, 4);
-    const auto atEdge = [&](std::uint64_t at, std::uint64_t) {
-      return (at + depth) % block < 2 * depth;
+    const auto atEdge = [&](std::uint64_t at, std::uint64_t size) {
+      return size > block && (at + depth) % block < 2 * depth;
     };
     if (2 * block <= longest && wrong.allOnSomeAxis(atEdge)) {
       return formatted(

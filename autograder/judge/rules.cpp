@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "autograder/execute/emulation.h"
+#include "autograder/execute/findings.h"
 #include "autograder/judge/device_work.h"
 #include "autograder/judge/measures.h"
 #include "support/format.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "autograder/execute/emulation.h"
+#include "autograder/execute/findings.h"
 #include "autograder/report/profile.h"
 #include "support/files.h"
 #include "support/format.h"

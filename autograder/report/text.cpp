@@ -130,7 +130,8 @@ class ResultWriter {
       if (canWait(rule) && hasRoom()) add(ruleText(rule));
     }
     if (failure == nullptr) writeAdvice();
-    if (options_.color) add(pictureText(result_));
+    const bool isWrong = failure != nullptr && failure->outcome == CaseResult::Outcome::wrongAnswer;
+    if (options_.color && (isWrong || !hasLed_)) add(pictureText(result_));
     if (!result_.gpu.empty() && (result_.status != Status::failed || options_.everyCase)) {
       writeGpu();
     }
@@ -196,7 +197,7 @@ class ResultWriter {
       if (!options_.everyCase) break;
     }
     for (Mismatch mismatch : failure.mismatches) {
-      if (options_.color && !failure.pictures.empty())
+      if (options_.color && findings.empty() && !failure.pictures.empty())
         mismatch.map.clear();  // The picture shows it.
       const bool isSymptom = !findings.empty() && options_.firstOnly;
       add(isSymptom ? formatted("  Also, {}.\n", mismatch.summary()) : mismatchText(mismatch));

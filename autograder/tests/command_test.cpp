@@ -108,11 +108,13 @@ int main() {
   set<<<1, 1>>>(out);
   return cudaFree(out);
 })");
-  const Outcome outcome = runProcess(
-      {.arguments = {"sh", "-c", R"(echo | "$0" run -G a.cu)", buildFolder() / "bin/gpulab"},
-       .environment = currentEnvironment(),
-       .folder = folder.path()});
-  CHECK_THAT(outcome.errors, ContainsSubstring("out-of-bounds write of `cells[1]`"));
+  const Outcome outcome =
+      runProcess({.arguments = {"sh", "-c", R"(echo | "$0" run a.cu; echo | "$0" run -G a.cu)",
+                                buildFolder() / "bin/gpulab"},
+                  .environment = currentEnvironment(),
+                  .folder = folder.path()});
+  CHECK_THAT(outcome.errors, ContainsSubstring("Run it with -G") &&
+                                 ContainsSubstring("out-of-bounds write of `cells[1]`"));
 }
 
 TEST_CASE("a student's own tests do not pass while a check fails") {

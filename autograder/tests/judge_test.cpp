@@ -76,6 +76,7 @@ TEST_CASE("patterns are named only where they hold") {
              ContainsSubstring("border"));
   CHECK_THAT(patternWhere({50, 50}, [](std::size_t i) { return i % 50 >= 48; }),
              ContainsSubstring("last rows or columns"));
+  CHECK(patternWhere({1, 70, 3}, [](std::size_t i) { return i < 3 || i >= 207; }).empty());
   CHECK(patternWhere({1000}, [](std::size_t i) { return i % 7 == 3; }).empty());
   CHECK(patternWhere({1000}, [](std::size_t) { return true; }).empty());
 }

@@ -9,7 +9,6 @@
 
 #include "autograder/lab/lab.h"
 #include "autograder/toolchain/compiler.h"
-#include "autograder/toolchain/progress.h"
 
 namespace gpulab {
 
@@ -23,13 +22,5 @@ std::filesystem::path openClRunner(const Lab& lab);
 // What a file of this lab is compiled and linked with.
 std::vector<std::string> compileFlagsOf(const Lab& lab, const std::filesystem::path& courseHeaders);
 std::vector<std::string> linkFlagsOf(const Lab& lab);
-
-// Where PoCL is installed, or will be.
-std::filesystem::path poclPrefix();
-std::string poclVersion();  // "PoCL 7.1"
-// Runs `make opencl` unless the target has all that it needs.
-void installOpenCl(const Course& course, Target target, const Progress& progress);
-// Adds what selects the target's OpenCL, with its files in `scratch`.
-void selectOpenCl(Target target, const std::filesystem::path& scratch, Environment& environment);
 
 }  // namespace gpulab

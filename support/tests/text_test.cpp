@@ -20,6 +20,14 @@ TEST_CASE("decodeText follows the byte-order mark") {
   CHECK(decodeText("\xF6") == "\xF6");
 }
 
+TEST_CASE("a suggestion is the nearest name, and only if it is near") {
+  const std::vector<std::string> known{"scan", "stencil", "softmax"};
+  CHECK(suggestion("Stencl", known) == " Did you mean `stencil`?");
+  CHECK(suggestion("sof", known) == " Did you mean `softmax`?");
+  CHECK(suggestion("histogram", known).empty());
+  CHECK(suggestion("scan", {}).empty());
+}
+
 TEST_CASE("wrapped breaks at spaces and loses no word") {
   const std::string word(60, 'a');
   CHECK(wrapped(word + ' ' + word + " b", "  ", "> ") == "> " + word + "\n  " + word + " b\n");
