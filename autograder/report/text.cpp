@@ -204,9 +204,9 @@ class ResultWriter {
     }
     add(printedBy(failure));
     // Where code stops itself, what it printed says why.
-    if (findings.empty() && failure.mismatches.empty()) {
-      add(wrapped(printable(failure.reason), "  "));
-    }
+    const bool ranToItsEnd = failure.outcome <= CaseResult::Outcome::finding;
+    const bool isExplained = !findings.empty() || (ranToItsEnd && !failure.mismatches.empty());
+    if (!isExplained) add(wrapped(printable(failure.reason), "  "));
   }
 
   std::string printedBy(const CaseResult& run) const {
