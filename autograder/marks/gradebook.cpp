@@ -21,7 +21,9 @@ bool isBlackboardHeader(const TableRow& row) {
   return findColumn(row, {"Username"}) && row.cells.size() > 1;
 }
 
-bool isQualified(const std::string& title) { return title.ends_with(')'); }
+bool isQualified(const std::string& title) {
+  return title.ends_with(')') || title.ends_with("\uFF09");
+}
 
 // Moodle's headers are in the user's language, but it has two like "Last modified (grade)".
 bool isMoodleHeader(const TableRow& row) {

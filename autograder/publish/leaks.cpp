@@ -106,8 +106,8 @@ class Secrets {
         found.push_back(secret.path);
       }
     }
-    if (std::ranges::any_of(seeds_,
-                            [&](const std::string& seed) { return bytes.contains(seed); })) {
+    const std::string text = decodeText(bytes);
+    if (std::ranges::any_of(seeds_, [&](const std::string& seed) { return text.contains(seed); })) {
       found.emplace_back("the secret seed");
     }
     for (const Lab& lab : labs_) {

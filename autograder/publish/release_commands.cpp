@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "autograder/batch/work.h"
 #include "autograder/cli/command.h"
@@ -38,7 +39,7 @@ class ReleaseCommand final : public Subcommand {
   void declare(Arguments& arguments) override {
     arguments.option("DIR", folder_, "a new folder, or an earlier release to bring up to date");
     arguments.required();
-    arguments.option("--lab", names_, "a lab to release, in place of those published by now");
+    arguments.option("--lab", names_, "a lab to add to DIR, in place of those published by now");
     arguments.flag("--all", all_, "release every lab, published or not");
   }
 
@@ -85,14 +86,21 @@ class ReleaseCommand final : public Subcommand {
     }
   }
 
+  // To name one lab must not take the others from students who are working on them.
   std::vector<Lab> chosenLabs(const Course& course) const {
     const Term term = loadTerm(course);
+    const Moment now = floor<std::chrono::seconds>(std::chrono::system_clock::now());
+    const Digests released = manifestOf(folder_);
+    std::set<std::string> named;
+    for (const std::string& name : names_) named.insert(loadLab(course, name).name);
     std::vector<Lab> labs;
-    for (const std::string& name : names_.empty() ? course.labNames() : names_) {
-      const bool isWanted = all_ || !names_.empty() ||
-                            term.labs.at(name).published <=
-                                floor<std::chrono::seconds>(std::chrono::system_clock::now());
-      if (isWanted) labs.push_back(loadLab(course, name));
+    for (const std::string& folder : course.labFolders) {
+      const std::string name = labNameIn(folder);
+      const bool isWanted =
+          named.empty()
+              ? term.labs.at(name).published <= now
+              : named.contains(name) || released.contains(formatted("labs/{}/lab.toml", folder));
+      if (all_ || isWanted) labs.push_back(loadLab(course, name));
     }
     if (labs.empty())
       throw std::invalid_argument("course.toml has no lab published yet: name one with --lab");

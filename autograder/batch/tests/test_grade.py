@@ -8,7 +8,7 @@ import unittest
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
-from classes import FILE, LAB, Class, gpulab, rows
+from classes import FILE, LAB, SOLUTION_FILE, Class, gpulab, rows
 
 KINDS = ["nested", "prying", "including", "forging", "torn", "essay", "damaged", "absent"]
 
@@ -29,6 +29,24 @@ class GradeTest(unittest.TestCase):
         self.check_refusals()
         self.check_replay()
         self.check_late_work()
+
+    def test_a_folder_that_the_first_release_wrote(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        out = shutil.copytree(Path(__file__).with_name("format-1"), folder / "out")
+        self.assertIn("student-01,0,0\nstudent-02,no-file,\n", gpulab("total", out))
+        same_seed = os.environ | {"GPULAB_SEED": "sample"}
+        self.assertIn(
+            "Work that does", gpulab("replay", out, "student-01", status=1, env=same_seed)
+        )
+
+        sent = {"student-01": next(out.glob("state/sources/*")), "student-02": SOLUTION_FILE}
+        for student, file in sent.items():
+            (folder / "class" / student).mkdir(parents=True)
+            shutil.copy(file, folder / "class" / student / FILE)
+        gpulab("grade", folder / "class", "--lab", LAB, "--out", out, "--new-seed")
+        self.assertEqual(
+            rows(out / "changes.csv")[1:], [["student-02", "", "100", "no-file", "passed"]]
+        )
 
     def check_reports(self):
         to_review = {row[0] for row in rows(self.out / "review.csv")[1:]}

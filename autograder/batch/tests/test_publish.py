@@ -66,6 +66,7 @@ class PublishTest(unittest.TestCase):
         for name, content, secret in (
             ("docs/notes.md", later.replace("  ", "\t").encode(), "transpose.cu"),
             ("docs/page.html", json.dumps(tuned).replace("<", r"\u003c").encode(), "tuned.cu"),
+            ("docs/saved.txt", seed.encode("utf-16"), "the secret seed"),
             ("docs/old.tar.gz", tarball("notes", seed), "the secret seed"),
             (str(WORK.with_name("mine.cu")), own.encode(), f"work on {LAB}"),
         ):
@@ -73,6 +74,11 @@ class PublishTest(unittest.TestCase):
             told = self.as_staff("release", self.release, status=2)
             self.assertRegex(told, f"{name}.* gives away .*{secret}")
             self.assertFalse((self.release / name).exists())
+
+    def test_a_named_lab_joins_those_that_are_out(self):
+        self.as_staff("release", self.release)
+        self.assertIn("has 2 labs", self.as_staff("release", self.release, "--lab", LATER))
+        self.assertIn("has 1 lab", self.as_staff("release", self.release))
 
     def test_a_lab_brings_the_one_whose_job_it_has(self):
         gpulab("release", self.release, "--lab", "stencil-opencl")

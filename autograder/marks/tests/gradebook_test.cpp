@@ -105,7 +105,8 @@ TEST_CASE("Moodle's worksheet gives the times, in any language the columns") {
       "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
       "Last modified (submission),Last modified (grade),Feedback comments\n",
       "ID,Name,E-Mail,Status,Bewertung,Bestwertung,Änderbar,Geändert (Abgabe),Geändert "
-      "(Bewertung),Feedback\n");
+      "(Bewertung),Feedback\n",
+      "标识,全名,邮件,状态,成绩,最高分,可更改,最后修改（提交）,最后修改（评分）,评语\n");
   const std::string blank =
       header +
       "Participant 77,Student A,a@example.org,Submitted,@,50.00,Yes,\"Sunday, 10 March 2030, 9:00 "

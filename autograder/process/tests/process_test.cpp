@@ -81,12 +81,14 @@ TEST_CASE("each limit ends a child with its own reason") {
       Row{"memory", {.wallTime = 50ms}, "did not finish within 0.05 s"},
       Row{"spin", {.cpuTime = 50ms}, "used more than 0.05 s of CPU time"},
       Row{"memory", {.memoryBytes = 32 << 20}, "used more than 32 MiB of memory"},
+      Row{"memory-afar", {.memoryBytes = 32 << 20}, "used more than 32 MiB of memory"},
       Row{"memfd", {.memoryBytes = 32 << 20}, "used more than 32 MiB of memory"},
       Row{"reserve", {.memoryBytes = 32 << 20}, "exited with status 0"},
       Row{"files", {.fileBytes = 4 << 20}, "wrote more than 4 MiB to files"},
       Row{"nest", {.fileBytes = 64 << 20}, "wrote more than 64 MiB to files"},
       Row{"processes", {.processes = 8}, "started more than 8 processes and threads"},
       Row{"threads", {.processes = 8}, "started more than 8 processes and threads"},
+      Row{"threads", {.wallTime = 100ms, .processes = 21}, "did not finish within 0.1 s"},
       Row{"abort", {}, "aborted (a failed assert, an uncaught exception or a corrupted heap)"});
   CAPTURE(row.deed);
   fs::path folder;

@@ -24,6 +24,7 @@ class FamilyMeter {
  private:
   std::vector<pid_t> possibleMembers(pid_t child);
 
+  unsigned measurements_ = 0;
   bool mustListAll_ = false;
 };
 

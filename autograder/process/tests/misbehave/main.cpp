@@ -76,6 +76,12 @@ bool startThreads(const char*) {
   return ::pause();
 }
 
+// From a process whose number is far from ours.
+bool holdMemoryAfar(const char*) {
+  for (int i = 0; i < 2000; ++i) std::thread(::getpid).join();
+  return ::fork() == 0 ? holdMemory(nullptr) : ::pause();
+}
+
 // Prints the number of a grandchild that tries to leave the session and stay.
 bool leaveDaemon(const char*) {
   if (const pid_t daemon = ::fork()) return std::printf("%d", daemon) > 0 && ::usleep(20'000) == 0;
@@ -103,6 +109,7 @@ const std::map<std::string, bool (*)(const char*)> kDeeds{
     {"connect-path", connectToPath},
     {"reserve", reserve},
     {"memory", holdMemory},
+    {"memory-afar", holdMemoryAfar},
     {"memfd", holdMemfd},
     {"files", writeManyFiles},
     {"nest", nestFolders},
