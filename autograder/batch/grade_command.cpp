@@ -45,15 +45,14 @@ ColumnClues columnCluesOf(const Lab& lab) {
   return clues;
 }
 
-Download wholeClass(Download download, const Store& store) {
+void addRestOfClass(Download& download, const Store& store) {
   if (std::optional<Download> earlier = store.download()) {
-    keepEarlierWork(download, std::move(*earlier));
-    return download;
+    return keepEarlierWork(download, std::move(*earlier));
   }
   std::set<std::string> graded;
   for (const Receipt& receipt : store.receipts()) graded.insert(receipt.digest);
   graded.erase("");
-  if (graded.size() <= 2 * download.submissions.size()) return download;
+  if (graded.size() <= 2 * download.submissions.size()) return;
   throw std::invalid_argument(
       "an older gpulab wrote --out, and kept no list of the submissions: grade the whole class "
       "into it once more, before a part of it");
@@ -78,6 +77,7 @@ class GradeCommand final : public Subcommand {
     arguments.choice("--device", given_.device, {kEmulatorDevice, kGpuDevice},
                      "what gives the score (emulator)");
     arguments.option("-j,--jobs", jobs_, "submissions at once (as many as cores and memory allow)");
+    arguments.flag("--afresh", afresh_, "leave out those who are only in earlier downloads");
     arguments.flag("--new-seed", newSeed_, "regrade although the secret seed has changed");
     arguments.flag("--slurm", slurm_, "spread the work over a Slurm job array");
     arguments.option("--slurm-tasks", slurmOptions_.tasks, "the array's greatest size (32)");
@@ -103,8 +103,8 @@ class GradeCommand final : public Subcommand {
     if (!settings.roster.empty()) records.roster = readRoster(settings.roster);
     if (!settings.overrides.empty())
       records.overrides = readOverrides(settings.overrides, term, lab.name);
-    const Download download =
-        wholeClass(readDownload(submissions_, wantedFileOf(lab), store.sources()), store);
+    Download download = readDownload(submissions_, wantedFileOf(lab), store.sources());
+    if (!afresh_) addRestOfClass(download, store);
     const std::vector<Student> students = listClass(download, records, term);
     store.save(settings);
     store.save(download);
@@ -184,6 +184,7 @@ class GradeCommand final : public Subcommand {
   std::string out_;
   RunSettings given_;
   unsigned jobs_ = 0;
+  bool afresh_ = false;
   bool newSeed_ = false;
   bool slurm_ = false;
   SlurmOptions slurmOptions_;

@@ -63,8 +63,9 @@ std::string changeList(const std::vector<Change>& changes) {
 std::string ClassSummary::text() const {
   std::string text = tally(grades);
   if (keptStudents > 0) {
-    text += formatted("Kept the earlier work of {} whom these submissions lack.\n",
-                      counted(keptStudents, "student"));
+    text +=
+        formatted("Kept the earlier work of {} whom these submissions lack; --afresh would not.\n",
+                  counted(keptStudents, "student"));
   }
   if (lacksTimes) {
     text +=

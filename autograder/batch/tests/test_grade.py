@@ -104,6 +104,7 @@ class GradeTest(unittest.TestCase):
         after = [row for row in rows(self.out / "grades.csv") if row not in before]
         self.assertEqual(after, [[late.name, LAB, "100", "100", "passed"]])
         self.assertEqual(len(rows(self.out / "grades.csv")), len(before))
+        self.assertIn("6 missing", gpulab("grade", late, *self.students.arguments[2:], "--afresh"))
 
     def check_replay(self):
         report = self.folder / "replay.json"

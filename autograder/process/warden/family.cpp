@@ -101,7 +101,7 @@ std::vector<pid_t> FamilyMeter::possibleMembers(pid_t child) {
   constexpr pid_t kMostToAskAfter = 1024;
   constexpr unsigned kListingPeriod = 20;  // in case the numbers went all the way round unseen
   const std::string load = kernelFile("/proc/loadavg");
-  const auto newest = static_cast<pid_t>(std::atoi(load.substr(load.rfind(' ') + 1).c_str()));
+  const auto newest = static_cast<pid_t>(numberAfter(load.substr(load.rfind(' ') + 1), ""));
   mustListAll_ |= newest < child || newest > child + kMostToAskAfter;
   if (mustListAll_ || ++measurements_ % kListingPeriod == 0) return numbersIn("/proc");
   return std::views::iota(child, newest + 1) | std::ranges::to<std::vector>();
