@@ -14,7 +14,7 @@ from pathlib import Path
 
 from timing import GPULAB, ROOT, Cost, bare_compile, best_of, edit, measure
 
-STUDENTS = {"few": 3, "many": 30}
+STUDENTS = {"few": 2, "many": 20}
 GRID_CELLS = {"small.bin": 32 * 32 * 8, "large.bin": 256 * 256 * 64}
 # It is `grade`'s own loop, which only Slurm starts. A save under --watch costs one `test`.
 NOT_TIMED = {"grade-share"}
@@ -82,9 +82,9 @@ ROWS = [
         "staff: export gradescope reduction -o ../NEW.zip",
     ),
     Row(
-        "staff: autograde vector-add --from ../all/labs/01-vector-add",
-        "staff: autograde reduction --from ../all/labs/07-reduction",
-        WORK,
+        "staff: autograde vector-add --from ../sent/vector-add",
+        "staff: autograde reduction --from ../sent/reduction",
+        "sent",
     ),
     Row("staff: audit vector-add", "staff: audit reduction", "staff/solutions"),
     Row("staff: skeleton vector-add", "staff: skeleton"),
@@ -123,6 +123,8 @@ def set_up(scratch: Path) -> None:
             edit(Path(shutil.copy(staff / "solutions/08-mse/mse.cu", folder)))
         run(f"staff: grade ../{name} --lab mse --out ../{name}-marks", scratch)
     for lab in ["vector-add", "reduction"]:
+        (folder := scratch / "sent" / lab).mkdir(parents=True)
+        shutil.copy(next(staff.glob(f"solutions/*/{lab}.cu")), folder)
         run(f"staff: autograde {lab}", scratch)
 
 
