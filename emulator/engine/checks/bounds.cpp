@@ -60,11 +60,18 @@ Fault faultOf(Cause cause, Resolved at) {
   return far ? Fault::illegalAddress : Fault::none;
 }
 
-std::string_view hintForOverrun(const Grid& grid, const Region& region, std::int64_t offset) {
+std::string hintForOverrun(const Grid& grid, const Region& region, std::int64_t index) {
+  const std::int64_t unwrapped = index - (std::int64_t{1} << 32);
+  if (unwrapped < 0 && unwrapped >= -kNearMiss) {
+    return formatted(
+        "this index is {} in unsigned arithmetic, which `threadIdx` and `blockIdx` use: check it "
+        "for the first thread and the first block",
+        unwrapped);
+  }
   if (region.info == &grid.kernel.dynamicShared) {
     return "the third launch parameter is the size of dynamic shared memory, in bytes";
   }
-  if (offset < 0) return "check the index for the first thread, and for overflow in its arithmetic";
+  if (index < 0) return "check the index for the first thread, and for overflow in its arithmetic";
   if (region.space == Space::global) {
     return "the grid may have more threads than there are elements: compare the index with the "
            "length, and check that the size allocated is in bytes";
@@ -122,7 +129,7 @@ void explainArray(Finding& finding, Cause cause, std::string_view access, const 
     finding.detail += at.offset < 0
                           ? formatted(", before the start of {}.", array.whole())
                           : formatted(", but {} has only {}.", array.whole(), array.extent());
-    finding.hint = hintForOverrun(grid, *at.region, at.offset);
+    finding.hint = hintForOverrun(grid, *at.region, array.indexAt(at.offset));
   }
 }
 

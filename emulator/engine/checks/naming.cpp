@@ -92,13 +92,17 @@ ArrayName::ArrayName(const Grid& grid, const Region& region, const Site& site)
   if (info_.elementSize == 0) info_.elementSize = ptx::sizeOf(site.type);
 }
 
+std::int64_t ArrayName::indexAt(std::int64_t offset) const {
+  return divideDown(offset - indexOrigin_, std::max(info_.elementSize, 1U));
+}
+
 std::string ArrayName::whole() const {
   return info_.name.empty() ? description_ : formatted("`{}`", info_.name);
 }
 
 std::string ArrayName::element(std::int64_t offset) const {
   if (info_.elementSize == 0) return formatted("byte {} of {}", offset, whole());
-  std::int64_t index = divideDown(offset - indexOrigin_, info_.elementSize);
+  std::int64_t index = indexAt(offset);
   if (info_.name.empty()) return formatted("element {} of {}", index, whole());
   if (info_.scalar && index == 0) return whole();
   std::string subscripts;

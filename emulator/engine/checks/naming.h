@@ -26,9 +26,10 @@ class ArrayName {
   // As the host knows it.
   ArrayName(const Device& device, const Region& region);
 
-  std::string whole() const;                       // "`tile`", "argument 2"
-  std::string element(std::int64_t offset) const;  // "`tile[3][4]`", "element 7 of argument 2"
-  std::string extent() const;                      // "256 elements"
+  std::int64_t indexAt(std::int64_t offset) const;  // in bytes, if the elements' size is unknown
+  std::string whole() const;                        // "`tile`", "argument 2"
+  std::string element(std::int64_t offset) const;   // "`tile[3][4]`", "element 7 of argument 2"
+  std::string extent() const;                       // "256 elements"
 
  private:
   ArrayInfo info_;

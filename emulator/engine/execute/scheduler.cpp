@@ -53,6 +53,17 @@ void resetSharedMemory(Block& block, const Grid& grid) {
     forgetSharedAccesses(block, grid.kernel.function.routine->runs.front().sharedAccessesAhead);
 }
 
+// Paths mostly wait at barriers, but what is wrong is the condition of the loop around them.
+const Place* placeInLoop(const Path& path) {
+  if (path.run().exit == Exit::jump) return path.place();
+  const std::vector<Run>& runs = path.frame->routine->runs;
+  const auto comesBack = [&](std::uint32_t to) { return to != 0 && to <= path.pc; };
+  const auto latch = std::find_if(runs.begin() + path.pc, runs.end(), [&](const Run& run) {
+    return comesBack(run.target) || comesBack(run.next);
+  });
+  return latch == runs.end() ? path.place() : path.frame->ownPlace(latch->control.info->place);
+}
+
 class Scheduler {
  public:
   explicit Scheduler(Grid& grid) : grid_(grid), options_(grid.device.options) {}
@@ -179,8 +190,9 @@ class Scheduler {
     if (busiest == nullptr) grid_.abort(Fault::hang, std::move(finding), nullptr);
     const std::string thread =
         describeLane(busiest->frame->warp(), std::countr_zero(busiest->lanes));
-    finding.locations = {busiest->place()->labelled(thread + " keeps coming back here")};
-    grid_.abort(Fault::hang, std::move(finding), busiest->place());
+    const Place* place = placeInLoop(*busiest);
+    finding.locations = {place->labelled(thread + " keeps coming back here")};
+    grid_.abort(Fault::hang, std::move(finding), place);
   }
 
   Grid& grid_;

@@ -63,6 +63,28 @@ TEST_CASE("a block may wait for a later one, as long as both fit on the device")
   CHECK(tooMany.kinds() == Kinds{"hang"});
 }
 
+TEST_CASE("an endless loop around barriers is blamed on its condition") {
+  TestKernel kernel(R"(
+    AGAIN:
+    .loc 1 2 0
+    bar.sync 0;
+    bar.sync 0;
+    .loc 1 3 0
+    setp.lt.u32 %p0, %t, 99;
+    @%p0 bra AGAIN;)",
+                    "", {.blockInstructionLimit = 10'000});
+  REQUIRE(kernel.run(1, 64, {0}) == Fault::hang);
+  CHECK(kernel.log.findings().front().locations.front().line == 3);
+}
+
+TEST_CASE("an unsigned index that has wrapped around is explained") {
+  TestKernel kernel(
+      "sub.u32 %r0, %b, 2; mad.wide.u32 %rd0, %r0, 4, %buffer; ld.global.u32 %r1, [%rd0];");
+  kernel.run(1, 1, {0});
+  REQUIRE(kernel.kinds() == Kinds{"out-of-bounds"});
+  CHECK(kernel.log.findings().front().hint.starts_with("this index is -2 "));
+}
+
 TEST_CASE("lanes meet at shuffles in different branches") {
   TestKernel kernel(R"(
     setp.lt.u32 %p0, %t, 16;

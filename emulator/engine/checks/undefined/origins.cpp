@@ -22,8 +22,10 @@ std::string_view hintFor(const Request& request) {
     return "shared memory starts with arbitrary values: write every element that will be read, "
            "also in threads past the end of the data";
   }
-  if (request.region->space == ptx::Space::local)
-    return "give a local array its values before reading it";
+  if (request.region->space == ptx::Space::local) {
+    return "each thread has its own copy of a local array: give it its values before reading it, "
+           "or declare it `__shared__` if other threads are meant to fill it";
+  }
   if (request.site.kind == AccessKind::atomic)
     return "`cudaMalloc` does not zero memory: clear all of an accumulator first, with a "
            "`cudaMemset` whose size is in bytes";
