@@ -18,6 +18,14 @@ Execution runNatively(const Submission& submission, const Case& testCase, const 
   Execution execution{.outcome = runProcess(command)};
   buffers.collect(execution);
   buffers.addDamage(execution);
+  if (submission.lab().language == Lab::Language::opencl) {
+    for (Finding& finding : execution.report.findings) {
+      finding.detail += finding.detail.empty() ? "" : " ";
+      finding.detail +=
+          "That is the buffer's name in host.cpp: your kernel gets it as one of its pointers, "
+          "perhaps under another name.";
+    }
+  }
   return execution;
 }
 

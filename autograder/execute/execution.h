@@ -16,9 +16,9 @@ namespace gpulab {
 struct Attempt {
   // The first limits are tight, so that endless code ends soon; patient ones prove it endless.
   bool patient = false;
-  bool debug = false;         // from -G PTX
-  bool buildOnly = false;     // of OpenCL kernels
-  bool starveDevice = false;  // so that cudaMalloc fails
+  bool debug = false;             // from -G PTX
+  bool buildOnly = false;         // of OpenCL kernels
+  unsigned deniedAllocation = 0;  // as in device::Options
 };
 
 // One call's part of one output.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace gpulab {
 namespace {
@@ -43,6 +44,8 @@ void renameLocations(device::Report& report,
     }
   };
   for (Finding& finding : report.findings) std::ranges::for_each(finding.locations, rename);
+  std::ranges::for_each(report.sites | std::views::values, rename);
+  std::ranges::for_each(report.denials, rename);
   for (LineProfile& line : report.lines) rename(line.location);
 }
 

@@ -55,13 +55,7 @@ device::Options deviceLimits(const Lab& lab, const Case& testCase, Attempt attem
     options.instructionLimit = 200'000'000 + 1000 * size.work;
     options.blockInstructionLimit = 10'000'000 + 100 * size.work;
   }
-  if (attempt.starveDevice) {
-    options.memoryLimit = 1;
-    for (const Argument& buffer : lab.entryOf(testCase).arguments) {
-      if (!buffer.isBuffer() || buffer.memory != Argument::Memory::device) continue;
-      options.memoryLimit += bytesOf(buffer, testCase) * copiesOf(buffer, testCase);
-    }
-  }
+  options.deniedAllocation = attempt.deniedAllocation;
   return options;
 }
 

@@ -38,8 +38,25 @@ class Solitude {
 
 Solitude solitude;
 
-std::string limitAdvice(Outcome::End end) {
-  if (end == Outcome::End::cpuTime) return ": is there an endless loop on the host?";
+std::string startOf(const std::string& output) {
+  if (output.size() <= kOutputKept) return output;
+  const std::size_t lineEnd = output.rfind('\n', kOutputKept);
+  return output.substr(0, std::min(lineEnd, kOutputKept)) +
+         formatted("\n[The rest is cut: only the first {} bytes are kept. Print less.]\n",
+                   kOutputKept);
+}
+
+// Only the emulator keeps a kernel's time apart from the host's.
+std::string_view placeOfEndlessLoop(const Submission& submission) {
+  if (submission.isEmulated()) return "on the host";
+  const bool isOpenCl = submission.lab().language == Lab::Language::opencl;
+  return isOpenCl ? "in a kernel" : "in a kernel or on the host";
+}
+
+std::string limitAdvice(const Submission& submission, Outcome::End end) {
+  if (end == Outcome::End::cpuTime) {
+    return formatted(": is there an endless loop {}?", placeOfEndlessLoop(submission));
+  }
   return end == Outcome::End::wallTime ? ": is it waiting for something that never happens?" : "";
 }
 
@@ -53,14 +70,15 @@ std::string crashReason(const CaseResult& result, const Outcome& outcome, sheet:
 }
 
 // Sets the result's outcome and its reasons.
-void conclude(CaseRun& run) {
+void conclude(const Submission& submission, CaseRun& run) {
   CaseResult& result = run.result;
   const auto set = [&](Verdict verdict, const std::string& reason) {
     result.outcome = verdict;
     result.reason = reason;
   };
   const bool passedLimit = run.outcome.end > Outcome::End::signalled;
-  const std::string limit = "your code " + run.outcome.reason + limitAdvice(run.outcome.end);
+  const std::string limit =
+      "your code " + run.outcome.reason + limitAdvice(submission, run.outcome.end);
   const std::vector<Finding>& findings = result.findings;
   const auto lacking = std::ranges::find(findings, Finding::Kind::unsupported, &Finding::kind);
   const auto error = std::ranges::find_if(findings, isError);
@@ -115,12 +133,12 @@ CaseRun CaseRunner::run(const Case& testCase, Attempt attempt) const {
   result.findings = execution.report.findings;
   result.mismatches = answers->judge(execution);
   result.pictures = answers->pictures(execution);
-  result.output = execution.outcome.output.substr(0, kOutputKept);
+  result.output = startOf(execution.outcome.output);
   run.ranOutOfTime = execution.ranOutOfTime();
   run.stage = execution.claimed.stage;
   run.report = std::move(execution.report);
   run.outcome = std::move(execution.outcome);
-  conclude(run);
+  conclude(submission_, run);
   if (submission_.target() == Target::gpu && result.passed()) {
     result.timing = timingOf(lab, testCase, execution.claimed.milliseconds, *answers);
   }
@@ -229,7 +247,7 @@ void CaseRunner::runFromDebugPtx(CaseRun& run) const {
   if (debug.undefinedOutput || !result.mismatches.empty()) {
     mergeDebugFindings(result.findings, debug.report.findings, Finding::Kind::uninitialized);
   }
-  conclude(run);
+  conclude(submission_, run);
 }
 
 }  // namespace gpulab

@@ -1,6 +1,8 @@
 #include "autograder/judge/measures.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 #include <set>
 
 #include "autograder/lab/sizes.h"
@@ -35,6 +37,10 @@ void addLaunches(const device::Report& report, Variables& values) {
   }
 }
 
+bool crossesBus(const device::Operation& operation) {
+  return operation.kind == Kind::copyToDevice || operation.kind == Kind::copyToHost;
+}
+
 void addOverlap(const std::vector<device::Operation>& timeline, Variables& values) {
   std::set<std::uint32_t> streams;
   for (const device::Operation& operation : timeline) {
@@ -48,9 +54,7 @@ void addOverlap(const std::vector<device::Operation>& timeline, Variables& value
   const std::vector<bool> besideDownload = device::freeToOverlap(timeline, Kind::copyToHost);
   for (std::size_t i = 0; i < timeline.size(); ++i) {
     const device::Operation& operation = timeline[i];
-    const bool crossesBus =
-        operation.kind == Kind::copyToDevice || operation.kind == Kind::copyToHost;
-    if (crossesBus && operation.pinned && besideKernel[i]) {
+    if (crossesBus(operation) && operation.pinned && besideKernel[i]) {
       values.at("overlapped_bytes") += static_cast<double>(operation.bytes);
     }
     if (operation.kind == Kind::kernel && (besideUpload[i] || besideDownload[i])) {
@@ -96,6 +100,33 @@ std::vector<Location> mainLines(const std::vector<LineProfile>& all, Counter cou
   return locations;
 }
 
+// The calls that keep work in the program's own streams from overlapping. Where none is to blame,
+// the fault is in the order or a wait, and the launch stands for it.
+std::vector<Location> linesInSingleFile(const device::Report& report) {
+  std::vector<device::Operation> work = report.timeline;
+  std::erase_if(work,
+                [](const device::Operation& operation) { return operation.kind == Kind::marker; });
+  // What goes in the default stream before or after all the rest holds nothing up.
+  const auto first = std::ranges::find_if(work, &device::Operation::stream);
+  const auto last = std::ranges::find_last_if(work, &device::Operation::stream).begin();
+  if (first == work.end()) return {};
+
+  std::map<unsigned, Location> lines;
+  const auto blame = [&](const device::Operation& operation, std::string label) {
+    Location location = report.sites.at(operation.site);
+    location.label = std::move(label);
+    if (location.line != 0) lines.try_emplace(location.line, location);
+  };
+  for (const device::Operation& operation : std::ranges::subrange(first, last + 1)) {
+    if (operation.stream == 0) blame(operation, "names no stream, so it goes in the default one");
+    if (crossesBus(operation) && !operation.pinned) blame(operation, "its memory is not pinned");
+  }
+  const auto launch = std::ranges::find(work, Kind::kernel, &device::Operation::kind);
+  if (lines.empty() && launch != work.end()) blame(*launch, "too little can run beside this");
+  const auto found = lines | std::views::values;
+  return {found.begin(), found.end()};
+}
+
 }  // namespace
 
 Variables measuresOf(const Case& testCase, const device::Report& report) {
@@ -114,6 +145,7 @@ std::vector<Location> linesBehind(const Expression& expression, const device::Re
   std::vector<Location> wasteful;
   std::vector<Location> largest;
   for (const std::string& name : expression.names()) {
+    if (name.starts_with("overlapped_")) return linesInSingleFile(report);
     const std::optional<Counter> counter = counterBehind(name);
     if (!counter) continue;
     std::ranges::move(mainLines(report.lines, *counter, Label::pattern),

@@ -157,7 +157,10 @@ Mismatch describeMismatch(const WrongOutput& output) {
     if (wrong.size() < kMostExamined) wrong.push_back(i);
   }
   mismatch.nature = natureOf(output, wrong);
-  mismatch.pattern = patternOf(output.shape, output.wrong);
+  const bool untouched = std::ranges::all_of(
+      wrong, [&](std::size_t i) { return isUnwritten(output, i) || output.got[i] == 0; });
+  mismatch.pattern =
+      patternOf(output.shape, output.wrong, untouched ? Wrongness::untouched : Wrongness::computed);
   mismatch.map = mapOf(output.shape, output.wrong);
   return mismatch;
 }

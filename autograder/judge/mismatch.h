@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,11 @@ struct WrongOutput {
 
 Mismatch describeMismatch(const WrongOutput& output);
 
+// Whether the wrong elements hold something that the student's code computed.
+enum class Wrongness : std::uint8_t { untouched, computed };
+
 // A sentence on where the wrong elements lie, or nothing if they show no pattern.
-std::string patternOf(const Shape& shape, const std::vector<bool>& wrong);
+std::string patternOf(const Shape& shape, const std::vector<bool>& wrong, Wrongness wrongness);
 // A small picture of them; empty for a vector.
 std::vector<std::string> mapOf(const Shape& shape, const std::vector<bool>& wrong);
 

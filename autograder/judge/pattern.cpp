@@ -56,16 +56,16 @@ class WrongSet {
   std::uint64_t channels_ = 1;
 };
 
-std::string endsPattern(const std::vector<bool>& wrong, std::size_t count) {
+std::string endsPattern(const std::vector<bool>& wrong, std::size_t count, Wrongness wrongness) {
   const std::size_t first = std::ranges::find(wrong, true) - wrong.begin();
   const std::size_t afterLast = wrong.rend() - std::find(wrong.rbegin(), wrong.rend(), true);
   // A wrong method still hits a few right values.
   const bool dense = 4 * count >= 3 * (afterLast - first);
   if (dense && first > 0 && afterLast == wrong.size()) {
-    return formatted(
-        "Only the tail is wrong, from element {} on. Does the grid cover every "
-        "element, and is the last block handled?",
-        first);
+    return formatted("Only the tail is wrong, from element {} on. {}", first,
+                     wrongness == Wrongness::untouched
+                         ? "Does the grid cover every element, and is the last block handled?"
+                         : "What changes there: a new block or tile, an offset, a loop's bound?");
   }
   if (dense && first == 0 && 2 * afterLast <= wrong.size()) {
     return formatted("Only the first {} wrong.",
@@ -116,12 +116,12 @@ std::string blockEdgePattern(const WrongSet& wrong, std::size_t count) {
 
 }  // namespace
 
-std::string patternOf(const Shape& shape, const std::vector<bool>& wrong) {
+std::string patternOf(const Shape& shape, const std::vector<bool>& wrong, Wrongness wrongness) {
   const auto count = static_cast<std::size_t>(std::ranges::count(wrong, true));
   if (count == wrong.size()) return {};
   const WrongSet set(shape, wrong);
   std::string pattern = set.shape().size() > 1 ? gridPattern(set) : "";
-  if (pattern.empty()) pattern = endsPattern(wrong, count);
+  if (pattern.empty()) pattern = endsPattern(wrong, count, wrongness);
   return pattern.empty() ? blockEdgePattern(set, count) : pattern;
 }
 

@@ -111,14 +111,21 @@ std::optional<BrokenRule> checkErrorHandling(const Rule& rule, const CaseRunner&
     return run.hasRightAnswer() && !run.testCase->hidden && !run.report.launches.empty();
   });
   if (working == runs.end()) return std::nullopt;
-  const CaseRun starved = runner.run(*working->testCase, {.patient = true, .starveDevice = true});
-  const auto error = std::ranges::find_if(starved.report.findings, isError);
-  const bool wentOn = error != starved.report.findings.end();
-  if (starved.result.passed() || (!wentOn && starved.report.launches.empty())) return std::nullopt;
-  BrokenRule result =
-      broken(rule, "With the device's memory full, cudaMalloc failed, and your code went on.");
-  if (wentOn) result.lines = error->locations;
-  return result;
+  constexpr unsigned kMostDenials = 8;
+  // Code that gives up leaves its output unwritten, which is an error with no line.
+  const auto showsItWentOn = [](const Finding& finding) {
+    return isError(finding) && std::ranges::any_of(finding.locations, &Location::line);
+  };
+  for (unsigned number = 1; number <= kMostDenials; ++number) {
+    const device::Report report =
+        runner.run(*working->testCase, {.patient = true, .deniedAllocation = number}).report;
+    if (report.denials.empty()) break;
+    if (std::ranges::none_of(report.findings, showsItWentOn)) continue;
+    BrokenRule result = broken(rule, "This allocation was made to fail, and your code went on.");
+    result.lines = report.denials;
+    return result;
+  }
+  return std::nullopt;
 }
 
 }  // namespace

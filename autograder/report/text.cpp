@@ -24,7 +24,8 @@ std::string firstLines(std::string_view text, std::size_t most, std::string_view
   const std::vector<std::string_view> lines = splitLines(text);
   std::string shown;
   for (std::size_t i = 0; i < std::min(lines.size(), most); ++i) {
-    shown += formatted("{}{}\n", indent, printable(lines[i].substr(0, kLongestLine)));
+    shown += formatted("{}{}{}\n", indent, printable(lines[i].substr(0, kLongestLine)),
+                       lines[i].size() > kLongestLine ? "..." : "");
   }
   return lines.size() > most ? shown + formatted("{}...\n", indent) : shown;
 }

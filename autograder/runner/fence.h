@@ -78,7 +78,7 @@ class Fences {
     watching = this;
     struct sigaction action{};
     action.sa_sigaction = onFault;
-    action.sa_flags = SA_SIGINFO;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     sigaction(SIGSEGV, &action, &earlier_);
   }
 

@@ -49,6 +49,40 @@ TEST_CASE("a case that misbehaves ends with a reason, and the others still count
   CHECK(result.score == 14.54);
 }
 
+TEST_CASE("a full stack, a wrong handle, a wrong tail and long output are each told as such") {
+  const SampleCourse course(casesOf("1, 2, 3, 4"));
+  const LabResult result = course.grade(scaleSource("out[i] = factor * in[i] + (i == 3);", R"(
+  if (n == 1) { CUDA_CHECK(cudaDeviceSynchronize()); scale(in, out, n, factor); }
+  if (n == 2) CUDA_CHECK(cudaStreamSynchronize((cudaStream_t)64));
+  if (n == 3) for (int i = 0; i < 2000; ++i) printf("line %d\n", i);)"));
+  const Finding& overflow = caseOf(result, "1").findings.at(0);
+  CHECK(overflow.message == "host code runs out of stack here");
+  CHECK(splitLines(result.source).at(overflow.locations.at(0).line - 1).contains("n == 1"));
+  CHECK_THAT(caseOf(result, "2").findings.at(0).hint, ContainsSubstring("create the stream"));
+  CHECK_THAT(caseOf(result, "3").output, ContainsSubstring("line 466\n[The rest is cut"));
+  CHECK_THAT(caseOf(result, "4").mismatches.at(0).pattern, ContainsSubstring("an offset"));
+}
+
+TEST_CASE("a missed budget for overlap points to the call that prevents it") {
+  const SampleCourse course(casesOf("1") + R"(
+[[budget]]
+name = "overlap"
+points = 5
+measure = "launches - overlapped_launches"
+limit = 0.5
+cases = ["1"]
+idea = "Overlap."
+)");
+  const std::string clear = "cudaMemsetAsync(out, 0, 4, stream);";
+  const LabResult result = course.grade(
+      scaleSource(kRight, "cudaStream_t stream; cudaStreamCreate(&stream);\n" + clear + "\n",
+                  "\nmultiply<<<1, 1, 0, stream>>>(in, out, n, factor);"));
+  const std::vector<Location>& lines = result.budgets.back().lines;
+  REQUIRE(lines.size() == 1);
+  CHECK(splitLines(result.source).at(lines[0].line - 1).contains("<<<"));
+  CHECK_THAT(lines[0].label, ContainsSubstring("names no stream"));
+}
+
 TEST_CASE("a slow case gets its time although a larger one has proved endless") {
   const SampleCourse course(casesOf("2"));
   course.write("solutions/01-scale/hidden.toml", "format = 1\n" + casesOf("1"));
@@ -63,12 +97,12 @@ TEST_CASE("a wrong answer is explained on the smallest case") {
   const SampleCourse course(casesOf("1000, 300, 100"));
   const LabResult result = course.grade(scaleSource("if (i < 256) " + kRight));
   CHECK(result.score == 26.66);
-  CHECK_THAT(resultText(result), ContainsSubstring("Case 300 fails (n = 300, factor = 3)") &&
-                                     ContainsSubstring("44 of 300 values of `out` are wrong") &&
-                                     ContainsSubstring("out[256]: expected ") &&
-                                     ContainsSubstring("never written") &&
-                                     ContainsSubstring("Only the tail") &&
-                                     ContainsSubstring("make test LAB=scale CASE=300"));
+  CHECK_THAT(resultText(result),
+             ContainsSubstring("Case 300 fails (n = 300, factor = 3)") &&
+                 ContainsSubstring("44 of 300 values of `out` are wrong") &&
+                 ContainsSubstring("out[256]: expected ") && ContainsSubstring("never written") &&
+                 ContainsSubstring("Only the tail") && ContainsSubstring("Does the grid") &&
+                 ContainsSubstring("make test LAB=scale CASE=300"));
 }
 
 TEST_CASE("a file that does not build says where") {
@@ -196,7 +230,13 @@ why = "Check."
   CHECK(caseOf(checked, "3").reason == "a write to `in`, which is read-only");
   CHECK(caseOf(checked, "4").reason == "an access outside `in`");
   CHECK(checked.brokenRules.empty());
-  CHECK(verdictsOf(course.grade("#define CHECKED\n" + source)).contains("rule:errors"));
+  const LabResult second = course.grade(
+      "#define CHECKED(call) float* first; CUDA_CHECK(cudaMalloc(&first, 4)); cudaFree(first); "
+      "(call)\n" +
+      source);
+  const BrokenRule& rule = second.brokenRules.at(0);
+  CHECK(rule.name == "errors");
+  CHECK(splitLines(second.source).at(rule.lines.at(0).line - 1).contains("cudaMalloc(&both"));
 }
 
 TEST_CASE("repeated calls expose what one call leaves behind") {
@@ -262,6 +302,7 @@ void scale(const OpenCl& cl, cl_mem in, cl_mem out, int n, float factor) {
   CHECK_THAT(caseOf(result, "100").findings.at(0).detail, ContainsSubstring("`out[100]`"));
   const LabResult peeking = course.grade(replaced(unguarded, "= factor", "= 0 * in[-1] + factor"));
   CHECK(caseOf(peeking, "64").findings.at(0).detail.contains("`in[-1]` was read"));
+  CHECK(caseOf(peeking, "64").findings.at(0).detail.contains("name in host.cpp"));
   CHECK_THAT(course.grade(replaced(unguarded, "= factor", "= factr")).message,
              ContainsSubstring("scale.cl:2:27: error: "));
 }

@@ -62,7 +62,7 @@ TEST_CASE("64-bit integers are compared to the last bit") {
 std::string patternWhere(const Shape& shape, bool (*isWrong)(std::size_t)) {
   std::vector<bool> wrong(countOf(shape));
   for (std::size_t i = 0; i < wrong.size(); ++i) wrong[i] = isWrong(i);
-  return patternOf(shape, wrong);
+  return patternOf(shape, wrong, Wrongness::untouched);
 }
 
 TEST_CASE("patterns are named only where they hold") {

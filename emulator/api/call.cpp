@@ -39,14 +39,13 @@ void report(const Entry& entry, Failure& failure, int code) {
   const ErrorName* error = findError(entry.driver ? kDriverErrors : kRuntimeErrors, code);
   if (failure.subject.empty()) failure.subject = formatted("`{}`", entry.name);
   failure.mentions.insert(failure.mentions.begin(), {currentSite(), "fails here"});
-  post(device::Complaint{
-      .rule = failure.rule,
-      .kind = failure.kind,
-      .call = entry.name,
-      .message = formatted("{} fails: {}", failure.subject, failure.problem),
-      .detail = formatted("It does nothing, and gives `{}`.", error->name),
-      .hint = failure.hint.empty() ? "check what every CUDA call returns" : failure.hint,
-      .mentions = std::move(failure.mentions)});
+  post(device::Complaint{.rule = failure.rule,
+                         .kind = failure.kind,
+                         .call = entry.name,
+                         .message = formatted("{} fails: {}", failure.subject, failure.problem),
+                         .detail = formatted("It does nothing, and gives `{}`.", error->name),
+                         .hint = failure.hint,
+                         .mentions = std::move(failure.mentions)});
 }
 
 int resultOf(const Entry& entry, Failure& failure) {

@@ -34,7 +34,8 @@ const char* directionHint(const CopyJob& job) {
            "`cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`";
   }
   return job.toPageable && job.fromPageable
-             ? "pass the pointer that `cudaMalloc` gave, and not that pointer's address"
+             ? "one side must be a pointer that `cudaMalloc` has set: write `cudaMalloc(&p, "
+               "bytes)` with the `&`, and copy with plain `p`"
              : "the destination comes first, and the direction must match both pointers";
 }
 

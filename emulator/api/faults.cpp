@@ -1,8 +1,10 @@
 // What happens when host code touches memory that is the device's, is guarded, or does not exist.
 
+#include <sys/resource.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -12,6 +14,7 @@
 
 #include "emulator/api/connection.h"
 #include "emulator/api/guards.h"
+#include "emulator/api/launches.h"
 #include "emulator/api/sites.h"
 #include "support/format.h"
 
@@ -52,6 +55,9 @@ thread_local Attempt lastAttempt;
 thread_local std::array<Pages, 4> steppedPages;
 thread_local std::size_t steppedCount = 0;
 
+// The main thread's stack, and the gap below it in which a frame that does not fit lands.
+Pages stackAndGap;
+
 struct sigaction earlierFaultAction;
 struct sigaction earlierTrapAction;
 
@@ -86,10 +92,17 @@ struct sigaction earlierTrapAction;
          historyOf(allocation));
 }
 
+const char* badArgumentHint(std::string_view call) {
+  if (call.contains("Launch") && call.contains("Kernel")) return kArgumentListHint;
+  if (call.contains("Malloc") || call.contains("Alloc")) {
+    return "pass the address of your pointer: `cudaMalloc(&pointer, bytes)`";
+  }
+  return "check each pointer, and that a size in bytes is no larger than the host's array";
+}
+
 [[noreturn]] void explainBadArgument(const Entry& call, Address address) {
   stopAt(Kind::api, formatted("`{}` was given host memory that does not exist", call.name),
-         formatted("It crashed at address {:#x}.", address),
-         "check each pointer, and that a size in bytes is no larger than the host's array", {});
+         formatted("It crashed at address {:#x}.", address), badArgumentHint(call.name), {});
 }
 
 void admit(const Block& block, Address address, void* context) {
@@ -106,7 +119,8 @@ void admit(const Block& block, Address address, void* context) {
 // A fault comes from the program's own code or from this library's reading of an argument, never
 // from the middle of a message, so it is safe to talk to the device here.
 bool handleFault(Address address, void* context) {
-  if (!mayBeProtected(address, 1) && currentCall() == nullptr) return false;
+  const bool mayBeArgument = currentCall() != nullptr && !stackAndGap.contains(address);
+  if (!mayBeProtected(address, 1) && !mayBeArgument) return false;
   std::unique_lock lock(apiMutex(), kLockPatience);
   if (!lock) {
     // The thread in the API may be waiting for a kernel that waits for this very access.
@@ -129,21 +143,34 @@ bool handleFault(Address address, void* context) {
   return false;
 }
 
+device::Complaint describeCrash(Address address) {
+  if (stackAndGap.contains(address)) {
+    return {.message = "host code runs out of stack here",
+            .detail = "Its calls go too deep, or its local arrays are too large.",
+            .hint =
+                "check that a function that calls itself comes to an end, and keep large arrays in "
+                "a `std::vector`",
+            .mentions = {{captureRecursion(), "the stack is full here"}}};
+  }
+  return {.message = "host code crashes here",
+          .detail = address < static_cast<Address>(getpagesize())
+                        ? "It uses a null pointer."
+                        : "It uses an address at which there is no memory that it may use.",
+          .hint =
+              "check this line's pointers and indices, and that no earlier copy was larger than "
+              "its destination",
+          .mentions = {{captureSite(), "crashes here"}}};
+}
+
 // The crash itself fails the program, so this only adds its line.
 void locateCrash(Address address) {
   alarm(1);  // The crash may have left the heap locked.
   const std::unique_lock lock(apiMutex(), kLockPatience);
   if (lock) {
-    post(device::Complaint{
-        .rule = device::Complaint::Rule::never,
-        .kind = Finding::Kind::outOfBounds,
-        .message = "host code crashes here",
-        .detail = address < static_cast<Address>(getpagesize())
-                      ? "It uses a null pointer."
-                      : "It uses an address at which there is no memory that it may use.",
-        .hint = "check this line's pointers and indices, and that no earlier copy was larger than "
-                "its destination",
-        .mentions = {{captureSite(), "crashes here"}}});
+    device::Complaint crash = describeCrash(address);
+    crash.rule = device::Complaint::Rule::never;
+    crash.kind = Finding::Kind::outOfBounds;
+    post(std::move(crash));
   }
   alarm(0);
 }
@@ -176,11 +203,25 @@ void onTrap(int signal, siginfo_t*, void* context) {
 void install(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction& earlier) {
   struct sigaction action{};
   action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigaction(signal, &action, &earlier);
 }
 
+// A handler cannot run on a stack that is full, so it gets one of its own.
+void watchStack() {
+  constexpr rlim_t kLargestStack = 1 << 30;
+  constexpr Address kGap = 64 << 20;
+  static std::array<std::byte, 1 << 20> spare;
+  const stack_t handlers{.ss_sp = spare.data(), .ss_size = spare.size()};
+  sigaltstack(&handlers, nullptr);
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  const Address top = addressOf(__builtin_frame_address(0));
+  stackAndGap = {top - std::min(limit.rlim_cur, kLargestStack) - kGap, top};
+}
+
 [[gnu::constructor]] void watchDeviceAddresses() {
+  watchStack();
   reserveDeviceAddresses();
   install(SIGSEGV, onFault, earlierFaultAction);
   install(SIGTRAP, onTrap, earlierTrapAction);

@@ -28,7 +28,10 @@ class Handles {
   std::shared_ptr<T> at(Handle handle, cudaError_t error = cudaErrorInvalidResourceHandle) const {
     const auto found = objects_.find(handle);
     if (found != objects_.end()) return found->second;
-    fail(error, formatted("the {} was never created, or has been destroyed", T::kNoun));
+    fail(error, formatted("the {} was never created, or has been destroyed", T::kNoun),
+         formatted("create the {} before this call and destroy it after; if it comes from an "
+                   "array, check the index",
+                   T::kNoun));
   }
 
   std::shared_ptr<T> remove(Handle handle, cudaError_t error = cudaErrorInvalidResourceHandle) {

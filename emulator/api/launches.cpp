@@ -44,8 +44,9 @@ std::string parametersOf(const engine::Kernel& kernel, void** arguments, void** 
     const void* argument = *arguments++;
     const Block* block = findBlock(addressOf(argument));
     if (argument == nullptr || (block != nullptr && !block->sharedWithHost())) {
-      fail(cudaErrorInvalidValue, "the list of arguments holds a value in place of its address",
-           "each entry points to an argument: `void* arguments[] = {&pointer, &count}`");
+      fail(cudaErrorInvalidValue,
+           "the list of arguments is too short, or holds a value in place of its address",
+           kArgumentListHint);
     }
     std::memcpy(parameters.data() + offset, argument, size);
   }

@@ -3,6 +3,7 @@
 #include <link.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <map>
 #include <span>
@@ -41,12 +42,14 @@ int placeFrame(dl_phdr_info* object, std::size_t, void* data) {
   return 0;
 }
 
-}  // namespace
-
-SiteId captureSite() {
+Stack captureStack() {
   Stack stack;
   stack.reserve(kDeepest);
   _Unwind_Backtrace(addFrame, &stack);
+  return stack;
+}
+
+SiteId siteOf(const Stack& stack) {
   auto& sites = lasting<std::map<Stack, SiteId>>();
   const auto [site, isNew] = sites.try_emplace(stack, sites.size() + 1);
   if (isNew) {
@@ -58,6 +61,17 @@ SiteId captureSite() {
     post(std::move(definition));
   }
   return site->second;
+}
+
+}  // namespace
+
+SiteId captureSite() { return siteOf(captureStack()); }
+
+SiteId captureRecursion() {
+  const Stack stack = captureStack();
+  const auto repeated = std::ranges::find_if(
+      stack, [&](Address address) { return std::ranges::count(stack, address) > 2; });
+  return siteOf(repeated == stack.end() ? stack : Stack(repeated, stack.end()));
 }
 
 }  // namespace gpulab::api

@@ -37,6 +37,7 @@ struct Operation {
   // When it keeps an engine busy, in seconds on the modelled device. Both are 0 if it needs none.
   double start = 0;
   double end = 0;
+  std::uint64_t site = 0;  // of the call that issued it
 };
 
 // For each operation, whether one of `kind` was free to run at the same time.
@@ -54,7 +55,10 @@ struct Report {
   LaunchLog launches;
   std::vector<LineProfile> lines;
   std::vector<Operation> timeline;  // of a very long run, only the start
-  std::vector<BufferUse> buffers;   // in the order allocated
+  // The line of each operation's site, if the program uses a stream of its own.
+  std::map<std::uint64_t, Location> sites;
+  std::vector<Location> denials;   // the call that Options::deniedAllocation failed, if it came
+  std::vector<BufferUse> buffers;  // in the order allocated
   std::uint64_t bytesToDevice = 0;
   std::uint64_t bytesToHost = 0;
   std::uint64_t leakedBytes = 0;

@@ -19,8 +19,8 @@ __global__ void horner(int degree, const float* x, float* y, size_t n) {
 
 // y[i] = the sum of coefficients[k] * x[i]^k over k in [0, degree], for i in [0, n).
 // All three are HOST pointers: x and y are pinned, and coefficients is not. n is any length from 1,
-// even less than kChunks. y must be complete on return. Copy x to the device and y back, in at
-// least four chunks when n is a million or more.
+// even less than kChunks. y must be complete on return. Copy x to the device and y back, in
+// chunks that can overlap when n is a million or more.
 void evaluatePolynomial(const float* coefficients, int degree, const float* x, float* y, size_t n) {
   // YOUR CODE HERE: Send the coefficients, allocate the device's arrays and create the streams.
 

@@ -81,6 +81,7 @@ std::optional<Finding> Complaints::judge(const Entry& entry, SourceMap& sources,
     finding.detail += complaint.rule == Rule::launch
                           ? " The program never calls `cudaGetLastError()` to find out."
                           : " The program ignores that result.";
+    if (finding.hint.empty()) finding.hint = "check what every CUDA call returns";
     return finding;
   }
   if (complaint.rule == Rule::refusal && !programFailed) return std::nullopt;

@@ -38,6 +38,7 @@ Finding lostOutput() {
 Device::Device(const Options& options, int sharedFile)
     : checks(options.checks),
       memoryLimit(options.memoryLimit),
+      deniedAllocation(options.deniedAllocation),
       sources(options.programs, options.libraryFolders),
       shared(sharedFile),
       machine(machineOptions(options, *this), findings),
@@ -50,12 +51,24 @@ void Device::checkOutput(Address address, std::uint64_t bytes) {
   machine.checkDefined(buffer.address, std::min(bytes, buffer.size), /*site=*/0, /*strict=*/true);
 }
 
+const engine::Allocation* Device::allocate(const Allocate& request) {
+  if (++allocationsAsked != deniedAllocation) return memory.allocate(request);
+  tally.denials.push_back(sources.locate(request.site, "made to fail"));
+  return nullptr;
+}
+
 Report Device::report() {
   Report report = tally;
   const bool succeeded = exit && !exit->failed;
   report.findings = complaints.mergedWith(findings.findings(), sources, !succeeded);
   report.lines = machine.lineProfiles();
   report.timeline = timeline.operations();
+  if (std::ranges::any_of(report.timeline, &Operation::stream)) {
+    for (const Operation& operation : report.timeline) {
+      if (report.sites.contains(operation.site)) continue;
+      report.sites[operation.site] = sources.locate(operation.site);
+    }
+  }
   report.runTimeLoads = modules.runTimeLoads();
   memory.addUses(report);
   // A program that gave up, or whose device had failed, never had its chance to tidy up.

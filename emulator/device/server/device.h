@@ -20,10 +20,13 @@ struct Device {
   Device(const Options& options, int sharedFile);
 
   void checkOutput(Address address, std::uint64_t bytes);
+  const engine::Allocation* allocate(const Allocate& request);  // null if there is no room
   Report report();
 
   const bool checks;
   const std::uint64_t memoryLimit;
+  const unsigned deniedAllocation;
+  std::uint64_t allocationsAsked = 0;
   std::atomic<bool> interrupt = false;
   FindingLog findings;
   SourceMap sources;

@@ -69,6 +69,7 @@ Kind Operations::kindOfCopy(const Side& to, const Side& from) {
 
 Actor Operations::begin(const Issue& issue, Operation operation, std::string_view name) {
   operation.stream = issue.stream;
+  operation.site = issue.site;
   return {device_.timeline.add(std::move(operation), issue.after), issue.stream, issue.site, name};
 }
 

@@ -26,9 +26,7 @@ class Session {
   void handle(const Acknowledge& request);
   ElapsedTime::Reply handle(const ElapsedTime& request);
   void handle(DefineSite& request) { device_.sources.define(std::move(request)); }
-  AllocationInfo handle(const Allocate& request) {
-    return infoOf(device_.memory.allocate(request));
-  }
+  AllocationInfo handle(const Allocate& request) { return infoOf(device_.allocate(request)); }
   void handle(const Release& request);
   AllocationInfo handle(const Describe& request);
   MemoryUse::Reply handle(const MemoryUse& request);
