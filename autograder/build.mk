@@ -29,7 +29,8 @@ $(BUILD)/lib/toolchain-path: $(TOOLCHAIN_READY)
 	@echo '$(TOOLCHAIN)' >$@
 
 # OpenCL is installed on first need. Its headers and its loader are copied into the build folder,
-# because a machine with a GPU often has only the vendor's driver.
+# because a machine with a GPU often has only the vendor's driver. Writing over the loader in place
+# would crash any case that is running.
 OPENCL := $(TOOLCHAIN)/opencl
 $(eval $(call environment,OPENCL,mk/opencl.yml,$(OPENCL)))
 $(OPENCL_READY): | $(TOOLCHAIN_READY)
@@ -37,7 +38,7 @@ $(OPENCL_READY): | $(TOOLCHAIN_READY)
 OPENCL_HEADER := $(BUILD)/include/opencl/CL/cl.h
 $(OPENCL_HEADER): $(OPENCL_READY)
 	@mkdir -p $(@D) $(BUILD)/lib/opencl
-	@cp $(OPENCL)/lib/libOpenCL.so.1 $(BUILD)/lib/opencl
+	@cp --remove-destination $(OPENCL)/lib/libOpenCL.so.1 $(BUILD)/lib/opencl
 	@cp $(OPENCL)/include/CL/*.h $(@D)
 $(BUILD)/obj/autograder/runner/opencl.o: $(OPENCL_HEADER)
 $(BUILD)/obj/autograder/runner/opencl.o: private CPPFLAGS += -isystem $(BUILD)/include/opencl

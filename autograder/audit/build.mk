@@ -2,7 +2,7 @@
 .PHONY: audit check-labs
 audit: all
 	@$(GPULAB) audit $(LAB_ARGUMENT)
-check-labs: all
+check-labs: all opencl
 	@echo "  test labs"
 	@$(GPULAB) audit --strict --skip-example-tests
 CHECKS += $(if $(wildcard solutions),check-labs)

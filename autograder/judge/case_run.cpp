@@ -154,6 +154,10 @@ BuildStep CaseRunner::buildKernels(const Case& testCase) const {
     throw MachineFault(
         formatted("OpenCL does not start: it {}\n{}", outcome.reason, outcome.output));
   }
+  // The compiler shares its process with the OpenCL driver, so a crash may be the fault of either.
+  if (outcome.end == Outcome::End::signalled || outcome.end == Outcome::End::wallTime) {
+    throw MachineFault(formatted("OpenCL's compiler {}\n{}", outcome.reason, outcome.output));
+  }
   if (outcome.end != Outcome::End::exited) return {false, "error: the compiler " + outcome.reason};
   return {false, quotingSource(normalizeDiagnostics(outcome.output), submission_.lab().fileName(),
                                submission_.source())};

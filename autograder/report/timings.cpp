@@ -18,7 +18,11 @@ std::string rateText(double amount, double milliseconds) {
 std::string timingsText(const LabResult& result, Style style) {
   std::size_t width = 4;
   for (const CaseResult& each : result.gpuCases) width = std::max(width, each.name.size());
-  const auto row = [&](std::string_view name, const std::vector<std::string>& cells) {
+  const bool countsFlops = std::ranges::any_of(result.gpuCases, [](const CaseResult& each) {
+    return each.timing && each.timing->flops > 0;
+  });
+  const auto row = [&](std::string_view name, std::vector<std::string> cells) {
+    if (!countsFlops) cells.resize(cells.size() - 2);
     std::string text = formatted("  {:<{}}", name, width);
     for (const std::string& cell : cells) text += formatted("{:>13}", cell);
     return text + '\n';

@@ -305,6 +305,10 @@ void scale(const OpenCl& cl, cl_mem in, cl_mem out, int n, float factor) {
   CHECK(caseOf(peeking, "64").findings.at(0).detail.contains("name in host.cpp"));
   CHECK_THAT(course.grade(replaced(unguarded, "= factor", "= factr")).message,
              ContainsSubstring("scale.cl:2:27: error: "));
+
+  const std::string crashesCompiler =
+      "kernel void multiply() { int x = " + std::string(200'000, '!') + "1; }";
+  CHECK(course.grade(crashesCompiler).status == Status::machineFault);
 }
 
 }  // namespace

@@ -60,6 +60,6 @@ int main() {
   cudaLaunchCooperativeKernel(reinterpret_cast<void*>(rotate), 8, 64, arguments);
   wideTiles<<<1, 256>>>(sums);
   countWideTiles<<<1, 256>>>(count);
-  return verdict(a.at(0) == 6 && count.at(0) == 256 &&
-                 sums.at(0) == 127 * 64 && out.at(0) == 5 * 63 + 640);
+  return verdict(a.at(0) == 6 && count.at(0) == 256 && sums.at(0) == 127 * 64 &&
+                 out.at(0) == 5 * 63 + 640);
 }
