@@ -42,11 +42,11 @@ echo "Speed at one size and at ten times that, and memory at the latter (bound: 
 for source in "$here"/compared/*.cu "$here"/other/*.cu; do
   grep -q SCALE "$source" || continue
   small=$(best_of_three "$gpulab" run "$source" --json "$scratch/report.json")
-  sed -n '/"kernels"/,/"lines"/p' "$scratch/report.json" >"$scratch/kernels"
+  sed -n '/"lines"/,/"timeline"/p' "$scratch/report.json" >"$scratch/lines"
   "$gpulab" run "$source" -DSCALE=10 >"$scratch/output" &
   peak=$(peak_device_bytes $!)
   wait $!
-  echo "$(basename "$source" .cu) $small $(sum_of warp_instructions "$scratch/kernels")" \
+  echo "$(basename "$source" .cu) $small $(sum_of warp_instructions "$scratch/lines")" \
     "$(kernel_seconds <"$scratch/output") $peak $(sum_of device_bytes "$scratch/output")"
 done | awk '
   BEGIN { printf "%-12s %9s %12s %10s %9s %12s\n", "workload", "seconds", "ns a warp op", "time x10", "peak MB", "of the bound" }
