@@ -138,7 +138,7 @@ function caseTable(cases) {
       each.arguments,
       badge(each.passed ? "good" : "bad", spaced(each.outcome)),
       [
-        prose(each.reason),
+        prose(each.limit_passed ? `${each.reason}; also, ${each.limit_passed}` : each.reason),
         each.output &&
           html("details", html("summary", "What it printed"), html("pre", each.output)),
       ],
