@@ -85,17 +85,16 @@ std::string noteOn(const Candidate& chosen, const Submission& submission) {
   if (chosen.claim == Claim::defines) {
     notes.push_back(formatted("graded {}, the only file with the lab's function", chosen.path));
   }
-  const std::vector<Candidate> rivals =
-      those(unlike(submission.candidates, chosen), [&](const Candidate& each) {
-        return each.claim == Claim::defines && each.time == chosen.time;
-      });
+  const std::vector<Candidate> others = unlike(submission.candidates, chosen);
+  const std::vector<Candidate> rivals = those(others, [&](const Candidate& each) {
+    return each.claim == Claim::defines && each.time == chosen.time;
+  });
   if (!rivals.empty()) {
     notes.push_back(formatted("graded {} for its name, but the lab's function is also in {}",
                               chosen.path, pathsOf(rivals)));
   }
   const std::vector<Candidate> later =
-      those(unlike(submission.candidates, chosen),
-            [&](const Candidate& each) { return each.time > chosen.time; });
+      those(others, [&](const Candidate& each) { return each.time > chosen.time; });
   if (!later.empty()) {
     notes.push_back(
         formatted("graded {}, but a later attempt has {}", chosen.place(), pathsOf(later)));
