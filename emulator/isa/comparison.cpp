@@ -57,12 +57,9 @@ template <class T, bool (*kRelation)(T, T)>
 GPULAB_VECTORIZED void compare(const Instruction& instruction, Registers registers,
                                LaneMask active) {
   const auto operands = instruction.operands;
-  // As lanesWhere, but in lanes as wide as the operands, which saves narrowing each result.
-  using Lane = LaneOf<T>;
-  const LaneMask holds = bitsInAny<Lane>(kAllLanes, [&](unsigned lane) {
-    const bool related = kRelation(readLane<T>(registers, operands[1], lane),
-                                   readLane<T>(registers, operands[2], lane));
-    return kLaneBit<Lane>[lane] & (Lane{0} - Lane{related});
+  const LaneMask holds = lanesWhere<LaneOf<T>>([&](unsigned lane) {
+    return kRelation(readLane<T>(registers, operands[1], lane),
+                     readLane<T>(registers, operands[2], lane));
   });
   writePredicate(registers, operands[0], active, holds ^ instruction.mode);
 }

@@ -93,17 +93,6 @@ inline void writePredicate(Registers registers, Slot slot, LaneMask active, Lane
   mask = (mask & ~active) | (value & active);
 }
 
-// The lanes for which test(lane) holds, in a form that compilers vectorise.
-template <class Test>
-LaneMask lanesWhere(Test test) {
-  LaneMask mask = 0;
-#pragma GCC unroll 4
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    mask |= kLaneBit<LaneMask>[lane] & (0U - LaneMask{test(lane)});
-  }
-  return mask;
-}
-
 // The `or` of compute(lane) over the active lanes. It evaluates all 32, so that it vectorises.
 template <class Lane, class Compute>
 Lane bitsInAny(LaneMask active, Compute compute) {
@@ -117,6 +106,15 @@ Lane bitsInAny(LaneMask active, Compute compute) {
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     bits |= compute(lane) & allOnesIfActive<Lane>(lane, active);
   return bits;
+}
+
+// The lanes for which test(lane) holds, in a form that compilers vectorise. A Lane as wide as the
+// values tested saves narrowing each result.
+template <class Lane = LaneMask, class Test>
+LaneMask lanesWhere(Test test) {
+  return bitsInAny<Lane>(kAllLanes, [&](unsigned lane) -> Lane {
+    return kLaneBit<Lane>[lane] & (Lane{0} - Lane{test(lane)});
+  });
 }
 
 // Sets out[lane] = compute(lane) in the active lanes. It evaluates all 32, so that it vectorises.

@@ -111,8 +111,7 @@ void openIfComplete(Block& block, unsigned number) {
     if (!wholeBlock) learn(warp, warp.live, barrier.told);
     resume(warp, barrier);
   }
-  if (wholeBlock && block.warps.front().grid->checks)
-    forgetSharedAccesses(block, barrier.sharedAccessesAhead);
+  if (wholeBlock) forgetSharedAccesses(block, barrier.sharedAccessesAhead);
   barrier = {};
   block.busyBarriers &= ~(1U << number);
 }

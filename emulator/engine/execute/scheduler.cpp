@@ -42,6 +42,7 @@ void resetSharedMemory(Block& block, const Grid& grid) {
   for (std::size_t i = 0; i < block.shared.size(); ++i) {
     const auto [info, address] = grid.kernel.sharedArrays[i];
     Region& array = block.shared[i];
+    // Cooperative groups order their own state by shuffles, as only NVIDIA's code may.
     const bool reserved = address == addressOfSlot(kReservedSharedSlot);
     if (array.info == nullptr || array.readable != info->size) {
       array = makeArray(*info, ptx::Space::shared, address, grid.checks && !reserved);
@@ -49,8 +50,7 @@ void resetSharedMemory(Block& block, const Grid& grid) {
     if (reserved) std::fill_n(array.bytes, info->size, std::byte{0});
     array.definedness.forgetAll();
   }
-  if (grid.checks)
-    forgetSharedAccesses(block, grid.kernel.function.routine->runs.front().sharedAccessesAhead);
+  forgetSharedAccesses(block, grid.kernel.function.routine->runs.front().sharedAccessesAhead);
 }
 
 // Paths mostly wait at barriers, but what is wrong is the condition of the loop around them.

@@ -72,7 +72,6 @@ inline bool Request::select(LaneMask lanes) {
 inline void Request::rememberRoute(const Traffic& traffic) const {
   site.route = {.block = warp.block->identity,
                 .caller = frame.caller,
-                .lanes = shape->lanes,
                 .phase = static_cast<unsigned>(origin % Shape::kSectorBytes),
                 .shape = shape,
                 .shapeVersion = shape->version,

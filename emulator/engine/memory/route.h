@@ -23,8 +23,8 @@ struct Traffic {
 // array, and then needs nothing worked out again.
 struct Route {
   bool isOpenTo(const Frame& frame, LaneMask active) const {
-    return block == frame.warp().block->identity && caller == frame.caller && lanes == active &&
-           shapeVersion == shape->version && !frame.undefined.any();
+    return block == frame.warp().block->identity && caller == frame.caller &&
+           shapeVersion == shape->version && shape->lanes == active && !frame.undefined.any();
   }
 
   // For an open route: the first lane's offset in `region`, if the addresses follow it in bounds.
@@ -42,10 +42,9 @@ struct Route {
                : from(addresses.registers.lanes<std::uint64_t>(addresses.slot));
   }
 
-  // It holds only for this Block::identity (0 for none), this Frame::caller and these lanes.
+  // It holds only for this Block::identity (0 for none) and this Frame::caller.
   std::uint64_t block = 0;
   const Place* caller = nullptr;
-  LaneMask lanes = 0;
   unsigned phase = 0;  // of the origin in its sector, on which alignment and cost depend
   Shape* shape = nullptr;
   std::uint64_t shapeVersion = 0;

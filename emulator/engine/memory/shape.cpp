@@ -59,10 +59,9 @@ GPULAB_VECTORIZED void Shape::assign(const LaneOffsets& laneOffsets, LaneMask ac
   end = highest + static_cast<std::int32_t>(size);
   aligned = anyBits % size == 0;
 
-  const unsigned first = firstLane;
   const unsigned count = std::popcount(active);
   const LaneMask inLine = isa::lanesWhere([&](unsigned lane) {
-    return static_cast<unsigned>(laneOffsets[lane]) == (lane - first) * bytesPerLane;
+    return static_cast<unsigned>(laneOffsets[lane]) == (lane - firstLane) * bytesPerLane;
   });
   const bool consecutive = (active & ~inLine) == 0;
   form = anyBits == 0 ? Form::broadcast : consecutive ? Form::consecutive : Form::scattered;

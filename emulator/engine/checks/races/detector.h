@@ -1,7 +1,6 @@
 #pragma once
 
 #include "emulator/engine/execute/grid.h"
-#include "emulator/engine/memory/address_space.h"
 #include "emulator/engine/memory/request.h"
 
 namespace gpulab::engine {
@@ -19,9 +18,8 @@ inline void detectRaces(const Request& request) {
 inline void forgetSharedAccesses(Block& block, AccessKinds ahead) {
   for (Region& array : block.shared) {
     array.history.reset();
-    // Cooperative groups order their own state by shuffles, as only NVIDIA's code may.
-    const bool reserved = array.address == addressOfSlot(kReservedSharedSlot);
-    array.raceFree = reserved ? kAllAccessKinds : raceFreeAmong(ahead);
+    // One that was made unchecked stays so.
+    if (array.definedness.tracked()) array.raceFree = raceFreeAmong(ahead);
   }
   block.sharedRecords.clear();
 }
