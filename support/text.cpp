@@ -81,6 +81,13 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
   return text;
 }
 
+std::string repeated(std::string_view pattern, std::size_t size) {
+  std::string bytes(pattern.substr(0, size));
+  bytes.reserve(size);
+  while (bytes.size() < size) bytes.append(bytes, 0, size - bytes.size());
+  return bytes;
+}
+
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {

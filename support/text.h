@@ -13,6 +13,8 @@ std::vector<std::string> split(std::string_view text, char separator);  // never
 std::string_view trimmed(std::string_view text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator);
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+// `size` bytes of the pattern, over and over. It must not be empty.
+std::string repeated(std::string_view pattern, std::size_t size);
 std::string lowerCase(std::string text);  // of ASCII
 bool isNameCharacter(char character);     // as in a C identifier
 bool isDigits(std::string_view text);     // one or more, and nothing else

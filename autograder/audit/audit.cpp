@@ -90,9 +90,9 @@ class LabProofs {
       proofs_.push_back({fingerprint({claim.verdict, claim.source}),
                          [this, claim] { return refute(claim, *grader_); }});
     }
-    if (options.skipExampleTests || !fs::exists(exampleTestsFile(lab))) return;
+    if (options.skipExampleTests || !fs::exists(lab.testsFile())) return;
     proofs_.push_back(
-        {fingerprint({readCourseText(exampleTestsFile(lab)), readCourseText(lab.solutionFile())}),
+        {fingerprint({readCourseText(lab.testsFile()), readCourseText(lab.solutionFile())}),
          [lab] { return exampleTestsError(lab); }});
   }
 

@@ -17,17 +17,14 @@ using Subject = Claim::Subject;
 // A rule is about the method, so only right answers can show that the rule is what costs points.
 bool needsRightAnswers(const Claim& claim) { return claim.verdict.starts_with("rule:"); }
 
-bool hasRightAnswer(const CaseResult& result) {
-  return result.passed() || result.outcome == CaseResult::Outcome::brokenRule;
-}
-
 bool holds(const Claim& claim, const LabResult& result) {
   const std::set<std::string> verdicts = verdictsOf(result);
   if (!verdicts.contains(claim.verdict)) return false;
   if (claim.subject == Subject::skeleton) return result.score == 0;
   // The budgets are for what the lab teaches, which a faster method may do without.
   if (claim.subject == Subject::tuned) return result.brokenRules.empty();
-  if (needsRightAnswers(claim) && !std::ranges::all_of(result.cases, hasRightAnswer)) return false;
+  if (needsRightAnswers(claim) && !std::ranges::all_of(result.cases, &CaseResult::hasRightAnswer))
+    return false;
   // A warning alone costs nothing, and so would not tell a student of the mistake.
   return claim.subject == Subject::solution || !verdicts.contains("full-marks");
 }

@@ -7,10 +7,6 @@
 
 namespace gpulab {
 
-std::filesystem::path exampleTestsFile(const Lab& lab) {
-  return lab.folder() / (lab.language == Lab::Language::cuda ? "tests.cu" : "tests.cpp");
-}
-
 std::optional<std::string> exampleTestsError(const Lab& lab) {
   // The students' own command, as a child, because it shares its streams with the tests.
   const Outcome outcome = runProcess({.arguments = {buildFolder() / "bin/gpulab", "mytests",
@@ -20,7 +16,7 @@ std::optional<std::string> exampleTestsError(const Lab& lab) {
                                       .output = Output::merge,
                                       .limits = {.wallTime = std::chrono::minutes{5}}});
   if (outcome.succeeded()) return std::nullopt;
-  return CourseFault({exampleTestsFile(lab)},
+  return CourseFault({lab.testsFile()},
                      formatted("the solution must pass these tests, but `gpulab mytests` {}\n{}",
                                outcome.reason, trimmed(outcome.output)))
       .what();

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "autograder/audit/example_tests.h"
 #include "autograder/judge/device_work.h"
 #include "autograder/lab/skeleton.h"
 #include "support/files.h"
@@ -103,7 +102,7 @@ std::vector<std::string> omissionsOf(const Lab& lab, std::size_t mutants) {
   const fs::path settings = lab.folder() / "lab.toml";
   const fs::path alternative =
       (lab.solutionFolder() / "alternative").replace_extension(lab.solutionFile().extension());
-  const fs::path tests = exampleTestsFile(lab);
+  const fs::path tests = lab.testsFile();
   const auto isLargeAndPublic = [&](const Case& each) {
     return !each.hidden && !each.gpuOnly && isLarge(lab, each);
   };

@@ -8,6 +8,7 @@
 #include "autograder/runner/noise.h"
 #include "autograder/toolchain/lab_build.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace gpulab::bench {
 namespace {
@@ -52,13 +53,6 @@ std::string fixedPattern(const Argument& input, const FixedFill& fill, const Cas
     appendValue(bytes, input.element, value);
   }
   return bytes;
-}
-
-std::string repeated(std::string_view pattern, std::uint64_t bytes) {
-  std::string all;
-  all.reserve(bytes);
-  while (all.size() < bytes) all += pattern.substr(0, bytes - all.size());
-  return all;
 }
 
 std::string sampled(std::string_view all, const Windows& windows, Element element) {

@@ -127,12 +127,11 @@ class MyTestsCommand final : public LabProgramCommand {
     LabProgram program(lab);
     program.addCatch2();
     program.add(lab.referenceFile());
+    program.add(lab.testsFile());
     if (lab.language == Lab::Language::opencl) {
-      program.add(lab.folder() / "tests.cpp");
       program.add(lab.folder() / "host.cpp");
       return program.runOnOpenCl(studentFile(lab), programArguments_);
     }
-    program.add(lab.folder() / "tests.cu");
     program.add(studentFile(lab));
     return program.runTestsOnEmulator(programArguments_);
   }

@@ -10,6 +10,7 @@
 
 #include "autograder/data/values.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace gpulab {
 namespace {
@@ -20,13 +21,6 @@ constexpr std::uint64_t kLargestGuard = 1 << 20;
 
 std::uint64_t aligned(std::uint64_t bytes) {
   return (bytes + kAlignment - 1) / kAlignment * kAlignment;
-}
-
-std::string repeated(std::string_view pattern, std::uint64_t size) {
-  std::string bytes(pattern.substr(0, size));
-  bytes.reserve(size);
-  while (bytes.size() < size) bytes.append(bytes, 0, size - bytes.size());
-  return bytes;
 }
 
 // Neighbouring buffers' bands differ, or an overrun that copies one to another would not show.

@@ -16,10 +16,6 @@ struct CaseRun {
   Outcome outcome;
   sheet::Stage stage = sheet::Stage::starting;
   bool ranOutOfTime = false;
-
-  bool hasRightAnswer() const {
-    return result.passed() || result.outcome == CaseResult::Outcome::brokenRule;
-  }
 };
 
 using AnswerSource = std::function<std::shared_ptr<const Answers>(const Case&)>;

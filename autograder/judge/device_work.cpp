@@ -91,7 +91,7 @@ std::optional<std::string> evidenceOfHostWork(const Lab& lab, const CaseRun& run
     return formatted("{} of the inputs' {} bytes are copied to the host", copied,
                      sizes.deviceInputs);
   }
-  if (!run.hasRightAnswer()) return std::nullopt;
+  if (!run.result.hasRightAnswer()) return std::nullopt;
   if (!kernelsReadInputs(lab, run)) return "no kernel reads the inputs";
   if (makesRoundTrip(run.report.timeline, sizes)) {
     return "as much as a whole input is copied to the host, and a whole output is then copied back";

@@ -93,6 +93,7 @@ struct CaseResult {
   std::optional<Timing> timing;  // on a GPU
 
   bool passed() const { return outcome == Outcome::passed; }
+  bool hasRightAnswer() const { return passed() || outcome == Outcome::brokenRule; }
 };
 std::string_view nameOf(CaseResult::Outcome outcome);  // "wrong-answer"
 // Of a case that crashed: the failed call that its code stopped at, or the line of a bad access.

@@ -36,7 +36,8 @@ std::optional<BrokenRule> checkDeviceWork(const Lab& lab, const std::vector<Case
     if (const auto evidence = evidenceOfHostWork(lab, run)) return brokenIn(run, rule, *evidence);
   }
   // Where every case fails, the failures say more than this rule would.
-  if (coverage == Coverage::someCases || std::ranges::none_of(runs, &CaseRun::hasRightAnswer))
+  if (coverage == Coverage::someCases ||
+      std::ranges::none_of(runs, &CaseResult::hasRightAnswer, &CaseRun::result))
     return std::nullopt;
   const auto reads = [&](const CaseRun& run) { return kernelsReadInputs(lab, run); };
   if (std::ranges::any_of(runs, reads)) return std::nullopt;
@@ -73,7 +74,7 @@ std::optional<BrokenRule> checkRequirement(const Rule& rule, std::vector<CaseRun
   std::optional<BrokenRule> first;
   for (CaseRun& run : runs) {
     // A wrong answer's counters may say nothing of the method.
-    if (!run.hasRightAnswer()) continue;
+    if (!run.result.hasRightAnswer()) continue;
     if (!rule.cases.empty() && !std::ranges::contains(rule.cases, run.testCase->name)) continue;
     const Variables values = measuresOf(*run.testCase, run.report);
     if (rule.require->evaluate(values) != 0) continue;
@@ -108,7 +109,7 @@ std::optional<BrokenRule> checkHeaders(const Rule& rule, const Submission& submi
 std::optional<BrokenRule> checkErrorHandling(const Rule& rule, const CaseRunner& runner,
                                              const std::vector<CaseRun>& runs) {
   const auto working = std::ranges::find_if(runs, [](const CaseRun& run) {
-    return run.hasRightAnswer() && !run.testCase->hidden && !run.report.launches.empty();
+    return run.result.hasRightAnswer() && !run.testCase->hidden && !run.report.launches.empty();
   });
   if (working == runs.end()) return std::nullopt;
   constexpr unsigned kMostDenials = 8;

@@ -19,6 +19,9 @@ fs::path Lab::referenceFile() const {
 fs::path Lab::benchFile() const { return referenceFile().replace_filename("bench.toml"); }
 fs::path Lab::folder() const { return course.root / "labs" / folderName; }
 fs::path Lab::studentFile() const { return folder() / fileName(); }
+fs::path Lab::testsFile() const {
+  return folder() / (language == Language::cuda ? "tests.cu" : "tests.cpp");
+}
 fs::path Lab::solutionFolder() const { return course.root / "solutions" / folderName; }
 fs::path Lab::solutionFile() const { return solutionFolder() / fileName(); }
 fs::path Lab::tunedFile() const {

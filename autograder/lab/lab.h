@@ -141,6 +141,7 @@ struct Lab {
   std::filesystem::path referenceFile() const;
   std::filesystem::path benchFile() const;  // which a lab need not have
   std::filesystem::path studentFile() const;
+  std::filesystem::path testsFile() const;  // the student's own tests, which start as an example
   std::filesystem::path solutionFolder() const;
   std::filesystem::path solutionFile() const;
   std::filesystem::path tunedFile() const;  // which a lab need not have

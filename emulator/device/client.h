@@ -61,7 +61,7 @@ struct Options {
   bool reverseAtomics = false;  // as in engine::Machine::Options
   std::uint64_t memoryLimit = std::uint64_t{8} << 30;
   unsigned deniedAllocation = 0;  // The program's allocation of this number, from 1, finds no room.
-  // In warp instructions: for all launches together, and for one warp of one launch.
+  // In warp instructions: for all launches together, and for one block of one launch.
   std::uint64_t instructionLimit = ~std::uint64_t{0};
   std::uint64_t blockInstructionLimit = 500'000'000;
   // Code in these folders is a library's: findings name the line that calls into it.
