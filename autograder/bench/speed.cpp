@@ -40,7 +40,8 @@ BudgetResult speedPoints(const Speed& speed, const Row& row) {
   BudgetResult result = unmeasured(speed);
   result.caseName = speed.caseName;
   result.value = student.isRight() ? student.milliseconds / solution.milliseconds : speed.zero;
-  result.score = inHundredths(speed.points * budgetShare(result.value, speed.limit, speed.zero));
+  result.score =
+      roundedScore(speed.points * budgetShare(result.value, speed.limit, speed.zero), speed.points);
   if (!student.isRight()) result.idea = "Your time does not count: " + printable(student.problem);
   return result;
 }
@@ -63,8 +64,8 @@ void addSpeedPoints(const Lab& lab, std::optional<std::vector<std::filesystem::p
     const Entrant student{.name = "yours", .source = result.source, .secrets = std::move(secrets)};
     points = speedPoints(lab.speed.value(), timeBesideSolution(lab, student));
   }
-  result.score = inHundredths(result.score + points.score);
   result.maxScore += points.maxScore;
+  result.score = roundedScore(result.score + points.score, result.maxScore);
   result.budgets.push_back(std::move(points));
 }
 

@@ -25,8 +25,8 @@ BudgetResult measured(const Budget& budget, const std::vector<CaseRun>& runs) {
     const Variables values = measuresOf(*run.testCase, run.report);
     const double value = budget.measure.evaluate(values);
     const double limit = budget.limit.evaluate(values);
-    const double points =
-        inHundredths(budget.points * budgetShare(value, limit, budget.zero.evaluate(values)));
+    const double points = roundedScore(
+        budget.points * budgetShare(value, limit, budget.zero.evaluate(values)), budget.points);
     const bool isWorse = points < result.score ||
                          (points == result.score && value * result.limit > result.value * limit);
     if (!result.caseName.empty() && !isWorse) continue;
@@ -65,6 +65,10 @@ void scoreCases(const Lab& lab, const std::vector<CaseRun>& runs, LabResult& res
 
 double inHundredths(double points) { return std::floor(points * 100 + kRoundingError) / 100; }
 
+double roundedScore(double points, double most) {
+  return inHundredths(points) >= inHundredths(most) ? most : inHundredths(points);
+}
+
 double budgetShare(double value, double limit, double zero) {
   if (value <= limit) return 1;
   if (!(value < zero)) return 0;
@@ -86,9 +90,7 @@ void score(const Lab& lab, const std::vector<CaseRun>& runs, const std::vector<B
     result.maxScore += budget.points;
   }
   for (const BrokenRule& rule : result.brokenRules) result.score -= rule.penalty;
-  result.score = zeroed ? 0 : inHundredths(std::max(result.score, 0.0));
-  // Full marks need not be a whole number of hundredths.
-  if (result.score >= inHundredths(result.maxScore)) result.score = result.maxScore;
+  result.score = roundedScore(zeroed ? 0 : std::max(result.score, 0.0), result.maxScore);
 
   const auto lacking =
       std::ranges::find(result.cases, CaseResult::Outcome::unsupported, &CaseResult::outcome);

@@ -8,6 +8,8 @@ namespace gpulab {
 
 // Downwards, so that a near miss never shows as full marks.
 double inHundredths(double points);
+// The same, but full marks need not be a whole number of hundredths.
+double roundedScore(double points, double most);
 
 // The share of a budget's points: 1 up to `limit`, 0 from `zero`, and falling with the logarithm
 // in between.

@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "autograder/judge/score.h"
 #include "autograder/report/report.h"
 #include "autograder/tests/sample_course.h"
 #include "support/text.h"
@@ -137,6 +138,13 @@ TEST_CASE("what only unoptimised code shows is found, also in a UTF-16 file with
   const LabResult result = SampleCourse(casesOf("1")).grade(utf16);
   CHECK_THAT(caseOf(result, "1").reason, ContainsSubstring("`kept[2]`"));
   CHECK(caseOf(result, "1").findings.at(0).locations.at(0).line == 5);
+}
+
+TEST_CASE("scores round down, but parts that are no whole hundredths add up to full marks") {
+  constexpr double kPart = 10.0 / 1.5;
+  CHECK(roundedScore(2 * roundedScore(kPart, kPart), 2 * kPart) == 2 * kPart);
+  CHECK(roundedScore(99.999, 100) == 99.99);
+  CHECK(roundedScore(0, 100) == 0);
 }
 
 TEST_CASE("budgets, rules and leaks set the score") {
