@@ -34,7 +34,8 @@ BenchPlan peaksPlan(const Course& course) {
 }  // namespace
 
 double Peaks::limitMilliseconds(const LeastWork& work) const {
-  return 1000 * std::max(work.bytes / bytesPerSecond, work.operations / flopsPerSecond);
+  const double arithmetic = work.onTensorCores ? 0 : work.operations / flopsPerSecond;
+  return 1000 * std::max(work.bytes / bytesPerSecond, arithmetic);
 }
 
 bool Peaks::isImpossible(LeastWork work, double milliseconds) const {

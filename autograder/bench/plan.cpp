@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "autograder/lab/reading.h"
@@ -11,6 +12,10 @@
 
 namespace gpulab::bench {
 namespace {
+
+std::vector<std::string> parametersOf(const Case& size) {
+  return size.numbers | std::views::keys | std::ranges::to<std::vector>();
+}
 
 void readSizes(const TomlValue& file, Lab& lab) {
   const TomlValue* defaults = file.find("defaults");
@@ -24,6 +29,23 @@ void readSizes(const TomlValue& file, Lab& lab) {
                         "with no `files`");
     }
   }
+  if (lab.entryOf(lab.cases[0]).hasChecker())
+    file.fail("a benchmark compares samples of the outputs, which a checker cannot judge");
+}
+
+void derive(const BenchPlan& plan, Case& size) {
+  for (const auto& [name, expression] : plan.derived)
+    size.numbers[name] = expression.evaluate(size.numbers);
+}
+
+void readDerived(const TomlValue& table, BenchPlan& plan) {
+  std::vector<std::string> known = parametersOf(plan.lab.cases[0]);
+  table.allowOnly(known);
+  for (const std::string& name : known) {
+    if (const auto expression = readExpressionAt(table, name))
+      plan.derived.emplace(name, *expression);
+  }
+  for (Case& size : plan.lab.cases) derive(plan, size);
 }
 
 FixedFill readFixedFill(const TomlValue& table, const Lab& lab) {
@@ -41,9 +63,9 @@ FixedFill readFixedFill(const TomlValue& table, const Lab& lab) {
 
 Fill readFill(const TomlValue& table, const Argument& input, const Lab& lab) {
   if (table.find("at") != nullptr) return readFixedFill(table, lab);
-  table.allowOnly({"from", "to", "repeats"});
+  table.allowOnly({"from", "to", "repeats", "sorted"});
   RandomFill fill{readExpression(table.at("from")), readExpression(table.at("to")),
-                  table.booleanAt("repeats", true)};
+                  table.booleanAt("repeats", true), table.booleanAt("sorted", false)};
   for (const Case& size : lab.cases) {
     const double from = fill.from.evaluate(size.numbers);
     const double to = fill.to.evaluate(size.numbers);
@@ -64,9 +86,7 @@ void readInputs(const TomlValue& table, BenchPlan& plan) {
 }
 
 std::vector<std::string> readShrinking(const TomlValue& file, const Case& size) {
-  std::vector<std::string> known;
-  known.reserve(size.numbers.size());
-  for (const auto& number : size.numbers) known.push_back(number.first);
+  const std::vector<std::string> known = parametersOf(size);
   for (const TomlValue& name : file.at("shrink").list()) name.choice(known);
   if (file.at("shrink").list().empty()) file.at("shrink").fail("name at least one parameter");
   return file.textsAt("shrink");
@@ -92,6 +112,7 @@ void shrink(const BenchPlan& plan, Case& size, std::uint64_t bytes) {
     if (largest < 4) throw MachineFault(formatted("no size of {} fits the GPU", plan.lab.name));
     // A ragged size stays ragged.
     largest = std::fmod(largest, 2) == 0 ? largest / 2 : 2 * std::floor(largest / 4) + 1;
+    derive(plan, size);
   }
   if (size.numbers == asked) return;
   std::vector<std::string> sides;
@@ -106,13 +127,17 @@ bool hasPlan(const Lab& lab) { return exists(lab.benchFile()); }
 
 BenchPlan loadPlan(const Lab& lab) {
   const TomlValue file = readToml(lab.benchFile(), 1);
-  file.allowOnly({"format", "shrink", "contract", "inputs", "defaults", "case", "peer"});
-  if (std::ranges::any_of(lab.entries, &Entry::hasChecker))
-    file.fail("a benchmark compares samples of the outputs, which a checker cannot judge");
-  BenchPlan plan{.lab = lab, .contract = readExpressionAt(file, "contract")};
+  file.allowOnly({"format", "shrink", "contract", "operations", "tensor_cores", "inputs",
+                  "defaults", "derived", "case", "peer"});
+  BenchPlan plan{.lab = lab,
+                 .contract = readExpressionAt(file, "contract"),
+                 .operations = readExpressionAt(file, "operations"),
+                 .usesTensorCores = file.booleanAt("tensor_cores", false)};
   readSizes(file, plan.lab);
+  if (const TomlValue* derived = file.find("derived")) readDerived(*derived, plan);
   readInputs(file.at("inputs"), plan);
   plan.shrinking = readShrinking(file, plan.lab.cases[0]);
+  if (plan.operations) plan.operations->evaluate(plan.lab.cases[0].numbers);
   if (plan.contract) plan.contract->evaluate(plan.lab.cases[0].numbers);
   // The other lab's peers may be in another language.
   if (lab.jobFolderName != lab.folderName) return plan;
@@ -129,9 +154,12 @@ void shrinkToFit(BenchPlan& plan, std::uint64_t bytes) {
   }
 }
 
-LeastWork workOf(const Lab& lab, const Case& size) {
-  LeastWork work{.operations = lab.flops ? lab.flops->evaluate(size.numbers)
-                                         : static_cast<double>(sizeOf(lab, size).inputElements)};
+LeastWork workOf(const BenchPlan& plan, const Case& size) {
+  const Lab& lab = plan.lab;
+  const std::optional<Expression>& operations = plan.operations ? plan.operations : lab.flops;
+  LeastWork work{.operations = operations ? operations->evaluate(size.numbers)
+                                          : static_cast<double>(sizeOf(lab, size).inputElements),
+                 .onTensorCores = plan.usesTensorCores};
   for (const Argument& buffer : lab.entryOf(size).arguments) {
     if (buffer.memory != Argument::Memory::device) continue;
     if (buffer.isInput()) work.bytes += static_cast<double>(bytesOf(buffer, size));

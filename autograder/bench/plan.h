@@ -18,6 +18,7 @@ struct RandomFill {
   Expression from;
   Expression to;
   bool repeats = true;  // a long array may repeat itself
+  bool sorted = false;  // in rising order, and so the same in every run
 };
 
 // For an input with a structure, which every run must keep.
@@ -37,8 +38,11 @@ struct Peer {
 struct BenchPlan {
   Lab lab;  // whose cases are the sizes to time, all of one entry function
   std::map<std::string, Fill> inputs;
-  std::vector<std::string> shrinking;  // parameters
-  std::optional<Expression> contract;  // holds for the sizes that a student must handle
+  std::vector<std::string> shrinking;         // parameters
+  std::optional<Expression> contract;         // holds for the sizes that a student must handle
+  std::map<std::string, Expression> derived;  // parameters that follow from the others
+  std::optional<Expression> operations;       // of one call
+  bool usesTensorCores = false;
   std::vector<Peer> peers;
 };
 
@@ -50,10 +54,12 @@ void shrinkToFit(BenchPlan& plan, std::uint64_t bytes);
 
 // What one call cannot avoid.
 struct LeastWork {
-  double bytes = 0;       // each input read once, and each result written once
-  double operations = 0;  // the lab's flops; if it names none, one for each element of its inputs
+  double bytes = 0;  // each input read once, and each result written once
+  double operations =
+      0;  // the plan's, or the lab's flops; with neither, one for each element of its inputs
+  bool onTensorCores = false;  // whose peak rate is not measured
 };
-LeastWork workOf(const Lab& lab, const Case& size);
+LeastWork workOf(const BenchPlan& plan, const Case& size);
 // Whether the size is timed with its data left in L2.
 bool isWarm(const Case& size);
 

@@ -53,7 +53,8 @@ std::vector<Point> pointsOf(const std::vector<LabTimes>& labs) {
   std::vector<Point> points;
   for (const LabTimes& lab : labs) {
     const Row& row = *std::ranges::max_element(lab.rows, {}, &Row::limitMilliseconds);
-    const auto [bytes, operations] = row.work;
+    const double bytes = row.work.bytes;
+    const double operations = row.work.operations;
     for (const Time& time : row.times) {
       if (!time.isRight() || !(bytes * operations * time.milliseconds > 0)) continue;
       points.push_back({lab.lab, operations / bytes, operations / time.milliseconds / 1e6, &time});

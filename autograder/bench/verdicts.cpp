@@ -53,7 +53,7 @@ Time timeOf(const Performance& performance, const Series& series, const Workload
 Row emptyRow(const BenchPlan& plan, const Case& size, const Peaks& peaks) {
   Row row{.size = size.name,
           .inContract = !plan.contract || plan.contract->evaluate(size.numbers) != 0,
-          .work = workOf(plan.lab, size)};
+          .work = workOf(plan, size)};
   // With every buffer on the host, the limit is that of the bus, which is not measured.
   if (!isWarm(size) && row.work.bytes > 0)
     row.limitMilliseconds = peaks.limitMilliseconds(row.work);

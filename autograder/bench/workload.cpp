@@ -1,5 +1,6 @@
 #include "autograder/bench/workload.h"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -21,19 +22,22 @@ constexpr std::uint64_t kWindowLength = 1024;
 std::string randomPattern(const Argument& input, const RandomFill& fill, const Case& size,
                           std::mt19937_64& random) {
   // Each run starts one element further on.
-  const std::uint64_t wanted =
-      countOf(shapeOf(input, size)) + 4 * sheet::kMostRuns * input.numbersPerValue();
-  const std::uint64_t count = fill.repeats ? std::min(wanted, kPeriod) : wanted;
+  const std::uint64_t spare = fill.sorted ? 0 : 4 * sheet::kMostRuns * input.numbersPerValue();
+  const std::uint64_t wanted = countOf(shapeOf(input, size)) + spare;
+  const std::uint64_t count = fill.repeats && !fill.sorted ? std::min(wanted, kPeriod) : wanted;
   const double from = fill.from.evaluate(size.numbers);
   const bool isWhole = !input.element.isFloating();
   const double width = fill.to.evaluate(size.numbers) - from + (isWhole ? 1 : 0);
-  std::string bytes(count * input.element.size, '\0');
+  std::string bytes;
   visitElement(input.element, [&]<class T>(T) {
-    for (std::uint64_t i = 0; i < count; ++i) {
+    std::vector<T> values(count);
+    for (T& value : values) {
       const double above = width * 0x1p-48 * static_cast<double>(random() >> 16);
-      const auto value = static_cast<T>(from + (isWhole ? std::floor(above) : above));
-      std::memcpy(&bytes[i * sizeof value], &value, sizeof value);
+      value = static_cast<T>(from + (isWhole ? std::floor(above) : above));
     }
+    if (fill.sorted)
+      std::ranges::sort(values, {}, [](T value) { return static_cast<double>(value); });
+    bytes.assign(reinterpret_cast<const char*>(values.data()), count * sizeof(T));
   });
   return bytes;
 }
@@ -88,7 +92,9 @@ Workload::Workload(const BenchPlan& plan, const Case& size, std::uint64_t seed)
       patterns_[input.name] = fixedPattern(input, *fixed, size);
       fixed_.insert(input.name);
     } else {
-      patterns_[input.name] = randomPattern(input, std::get<RandomFill>(fill), size, random);
+      const auto& drawn = std::get<RandomFill>(fill);
+      patterns_[input.name] = randomPattern(input, drawn, size, random);
+      if (drawn.sorted) fixed_.insert(input.name);
     }
   }
 }

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <random>
+#include <ranges>
 
 #include "autograder/bench/report.h"
 #include "autograder/data/dataset.h"
@@ -110,6 +112,45 @@ TEST_CASE("bench: an input can be a formula of its index") {
 
   course.edit(kPlanFile, "2 * i", "2 * j");
   CHECK_THROWS_WITH(loadPlan(course.lab()), ContainsSubstring("`j` has no value"));
+}
+
+TEST_CASE("bench: a sorted input rises from end to end, however long it is") {
+  const BenchCourse course("1100000");
+  course.edit(kPlanFile, "to = 2", "to = 2, sorted = true");
+  const BenchPlan plan = loadPlan(course.lab());
+  const Workload workload(plan, plan.lab.cases[0], 1);
+  const Argument& input = workload.entry().arguments[0];
+  const Values pattern{{}, workload.patternOf(input)};
+  REQUIRE(pattern.size() == 1100000);
+  CHECK(
+      std::ranges::is_sorted(std::views::iota(0, 1100000), {}, [&](int i) { return pattern[i]; }));
+  CHECK(pattern[550000] == Approx(1.5).epsilon(0.01));
+  CHECK(workload.isFixed(input));
+}
+
+TEST_CASE("bench: a derived parameter follows a size that shrinks") {
+  const BenchCourse course("[1000, 1048576]");
+  course.edit(kPlanFile, "[[case]]", "derived.factor = \"n / 2\"\n[[case]]");
+  BenchPlan plan = loadPlan(course.lab());
+  shrinkToFit(plan, 1 << 20);
+  CHECK(plan.lab.cases[0].numbers.at("factor") == 500);
+  CHECK(plan.lab.cases[1].numbers.at("factor") == 65536);
+
+  course.edit(kPlanFile, "derived.factor", "derived.factors");
+  CHECK_THROWS_WITH(loadPlan(course.lab()), ContainsSubstring("factors"));
+}
+
+TEST_CASE("bench: the limit counts the operations, unless tensor cores may do them") {
+  const BenchCourse course("1000000", "flops = \"1000 * n\"");
+  const auto limit = [&] {
+    const BenchPlan plan = loadPlan(course.lab());
+    return kPeaks.limitMilliseconds(workOf(plan, plan.lab.cases[0]));
+  };
+  CHECK(limit() == Approx(0.1));
+  course.edit(kPlanFile, "[[case]]", "operations = \"500 * n\"\n[[case]]");
+  CHECK(limit() == Approx(0.05));
+  course.edit(kPlanFile, "[[case]]", "tensor_cores = true\n[[case]]");
+  CHECK(limit() == Approx(0.008));
 }
 
 TEST_CASE("bench: every lab's plan loads, and fits a small card") {
