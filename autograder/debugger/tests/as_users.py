@@ -1,12 +1,12 @@
 """The debugger as people use it: scripts, a terminal, and an editor's client that is not ours."""
 
+import ctypes
 import json
 import os
 import pty
 import re
 import select
 import signal
-import struct
 import subprocess
 import tempfile
 import time
@@ -39,6 +39,15 @@ def line_of(comment):
         for n, line in enumerate(WALK.read_text().splitlines(), 1)
         if line.endswith(f"// {comment}")
     )
+
+
+def as_gdb_prints(number, example):
+    """gdb gives a float 9 digits and a double 17, where gpulab gives the fewest that are enough."""
+    if number.lstrip("-").isdigit():
+        return number
+    if len(example.replace(".", "").lstrip("-0")) > 9:
+        return f"{float(number):.17g}"
+    return f"{ctypes.c_float(float(number)).value:.9g}"
 
 
 def debug(*arguments, script, folder=ROOT):
@@ -122,26 +131,14 @@ class Scripts(unittest.TestCase):
             "reads from[i + ny]",
         )
 
-    def test_values_are_those_that_the_kernels_themselves_print(self):
+    def test_values_are_those_that_cuda_gdb_shows_on_an_h100(self):
         shown = debug(str(stops.SOURCE), script=stops.commands())
         ours = re.findall(r"^\(gpulab\) print .*\n.* = (.*)", shown, re.MULTILINE)
-        with tempfile.TemporaryDirectory() as folder:
-            printing = Path(folder, "printing.cu")
-            printing.write_text(stops.source_that_prints())
-            printed = subprocess.check_output([GPULAB, "run", "-G", printing], text=True)
-        theirs = {}
-        for place, kind, value in re.findall(r"(.*)\t(.*)\t(.*)", printed):
-            theirs.setdefault(place, (kind, value))
-        places = [
-            f"{line} {each}" for line, _, expressions in stops.stops() for each in expressions
-        ]
+        theirs = dict(line.split("\t") for line in stops.RECORDING.read_text().splitlines())
         self.assertEqual(len(list(stops.stops())), 20)
-        for place, mine in zip(places, ours, strict=True):
-            kind, value = theirs[place]
-            number = int if kind == "q" else float
-            self.assertEqual(
-                struct.pack(kind, number(mine)), struct.pack(kind, number(value)), place
-            )
+        self.assertEqual(list(theirs), stops.places())
+        for (place, value), mine in zip(theirs.items(), ours, strict=True):
+            self.assertEqual(as_gdb_prints(mine, value), value, place)
 
     def test_a_command_that_builds_and_runs_two_programs(self):
         with tempfile.TemporaryDirectory() as folder:

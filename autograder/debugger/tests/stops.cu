@@ -1,5 +1,5 @@
-// Varied kernels in which to compare the debugger's values with others. A comment that starts with
-// "stop" gives a condition, and then what to print. Each stop has a launch of its own.
+// Varied kernels in which to compare the debugger's values with cuda-gdb's. A comment that starts
+// with "stop" gives a condition, and then what to print. Each stop has a launch of its own.
 
 // clang-format off
 #include <cuda_runtime.h>

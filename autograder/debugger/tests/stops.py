@@ -1,16 +1,13 @@
-"""The stops of stops.cu. Run as a program, this prints their commands, which cuda-gdb takes too."""
+"""The stops of stops.cu. Run as a program on a GPU, this prints the values that cuda-gdb shows."""
 
+import os
 import re
+import subprocess
+import tempfile
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().with_name("stops.cu")
-# Each line has a place, a type as Python's struct module names it, and a value.
-PRINTERS = r"""#include <cstdio>
-__device__ void show(const char* place, float x) { printf("%s\tf\t%.9g\n", place, x); }
-__device__ void show(const char* place, double x) { printf("%s\td\t%.17g\n", place, x); }
-template <class T>
-__device__ void show(const char* place, T x) { printf("%s\tq\t%lld\n", place, (long long)x); }
-"""
+RECORDING = SOURCE.with_name("stops-h100.tsv")  # What this printed, with cuda-gdb 13.0.
 
 
 def stops():
@@ -28,13 +25,26 @@ def commands():
         yield "delete"
 
 
-def source_that_prints():
-    lines = SOURCE.read_text().splitlines()
-    for line, condition, expressions in stops():
-        shows = "".join(f'show("{line} {each}", {each});' for each in expressions)
-        lines[line - 1] = f"if ({condition}) {{{shows}}} {lines[line - 1]}"
-    return PRINTERS + "\n".join(lines)
+def places():
+    return [f"{line} {each}" for line, _, expressions in stops() for each in expressions]
+
+
+def record():
+    # A condition can name a kernel's variables only once the kernels are loaded.
+    script = ["break cudaMemcpy", "run", "delete", *commands(), "kill"]
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "stops")
+        subprocess.run(["nvcc", "-g", "-G", "-arch=native", SOURCE, "-o", program], check=True)
+        log = subprocess.run(
+            ["cuda-gdb", "-batch", *(f"-ex={line}" for line in script), program],
+            env=os.environ | {"CUDA_MODULE_LOADING": "EAGER"},
+            stdout=subprocess.PIPE,
+            text=True,
+            check=True,
+        ).stdout
+    for place, value in zip(places(), re.findall(r"^\$\d+ = (.*)", log, re.MULTILINE), strict=True):
+        print(f"{place}\t{value}")
 
 
 if __name__ == "__main__":
-    print(*commands(), sep="\n")
+    record()
