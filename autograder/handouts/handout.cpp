@@ -1,6 +1,7 @@
 #include "autograder/handouts/handout.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -67,40 +68,40 @@ std::string contractSection(const Lab& lab) {
   return text;
 }
 
-std::string pointsTable(const Lab& lab, std::size_t part) {
+std::string pointsRows(const Lab& lab, std::size_t part) {
   const auto publicCases = std::ranges::count_if(lab.cases, [&](const Case& each) {
     return each.part == part && !each.hidden && !each.gpuOnly;
   });
-  std::string text = formatted(
-      "| For | Points | About |\n"
-      "|---|--:|---|\n"
-      "| Cases | {} | Right outputs with no error found, case by case: {}, and hidden ones that "
-      "follow the contract. |\n",
-      pointsText(lab.parts[part].casePoints), counted(publicCases, "public case"));
+  const Part& own = lab.parts[part];
+  const std::string start = lab.hasParts() ? formatted("| `{}` ", own.name) : "";
+  std::string text =
+      formatted("{}| Cases | {} | {} There {} {}, and hidden ones that follow the contract. |\n",
+                start, pointsText(own.casePoints), tableCell(own.about),
+                publicCases == 1 ? "is" : "are", counted(publicCases, "public case"));
   for (const Budget& budget : lab.budgets) {
     if (budget.part != part) continue;
-    text += formatted("| `{}` | {} | {} |\n", budget.name, pointsText(budget.points),
+    text += formatted("{}| `{}` | {} | {} |\n", start, budget.name, pointsText(budget.points),
                       tableCell(budget.idea));
   }
   if (lab.speed) {
     text += formatted(
-        "| `speed` | {} | At most {:g} times the solution's time at `make bench`'s size {}, on the "
+        "{}| `speed` | {} | At most {:g} times the solution's time at `make bench`'s size {}, on "
+        "the "
         "staff's GPU; none from {:g} times. `make test` leaves these points out. |\n",
-        pointsText(lab.speed->points), lab.speed->limit, lab.speed->caseName, lab.speed->zero);
-  }
-  return text + "\n";
-}
-
-std::string pointsTables(const Lab& lab) {
-  if (!lab.hasParts()) return pointsTable(lab, 0);
-  std::string text =
-      "Each part is scored like a lab of its own, so a mistake in one part does not affect the "
-      "others. All your files must still compile.\n\n";
-  for (std::size_t part = 0; part < lab.parts.size(); ++part) {
-    text += formatted("**Part `{}`.** {}\n\n{}", lab.parts[part].name, lab.parts[part].about,
-                      pointsTable(lab, part));
+        start, pointsText(lab.speed->points), lab.speed->limit, lab.speed->caseName,
+        lab.speed->zero);
   }
   return text;
+}
+
+std::string pointsTable(const Lab& lab) {
+  std::string text = lab.hasParts()
+                         ? "Each part is scored like a lab of its own, so a mistake in one part "
+                           "does not affect the others. All your files must still compile.\n\n"
+                           "| Part | For | Points | About |\n|---|---|--:|---|\n"
+                         : "| For | Points | About |\n|---|--:|---|\n";
+  for (std::size_t part = 0; part < lab.parts.size(); ++part) text += pointsRows(lab, part);
+  return text + "\n";
 }
 
 std::string rubricTable(const Lab& lab) {
@@ -129,10 +130,12 @@ std::string measureList(const Lab& lab) {
 
 std::string findingCostsText(const Lab& lab) {
   std::string text =
-      "A case with a right answer and an error from a check loses half of its points.";
-  for (const auto& [kind, cost] : lab.findingCosts) {
-    text += formatted(" For `{}`, it loses {:.0f}% instead.", nameOf(kind), 100 * cost);
-  }
+      "A case earns its points if the outputs are right and no check finds an error. With right "
+      "outputs and an error, it loses half of them.";
+  std::map<double, std::vector<std::string>> kindsByCost;
+  for (const auto& [kind, cost] : lab.findingCosts) kindsByCost[cost].emplace_back(nameOf(kind));
+  for (const auto& [cost, kinds] : kindsByCost)
+    text += formatted(" For {}, it loses {:.0f}% instead.", codeList(kinds), 100 * cost);
   return text + "\n\n";
 }
 
@@ -192,7 +195,7 @@ std::string expandedHandout(const Lab& lab) {
     if (name == "contract") {
       text += contractSection(lab);
     } else if (name == "scoring") {
-      text += "\n" + pointsTables(lab) + rubricTable(lab) + findingCostsText(lab) +
+      text += "\n" + pointsTable(lab) + rubricTable(lab) + findingCostsText(lab) +
               budgetTable(lab) + ruleTable(lab);
     } else {
       throw CourseFault(place, formatted("there is no section `{}` to fill in.{}", name,

@@ -269,7 +269,8 @@ buffers.image = { shape = ["n"], may_differ = 0.25 }
   const std::string handout = expandedHandout(course.lab());
   for (const char* words :
        {"answers are right for `tree`", "`0.25` of the values in `image`", "at most `8 * n` bytes",
-        "**Part `first`.** Begin here.", "| Cases | 7 |", "| `report` | 20 | Be clear. |"})
+        "| `first` | Cases | ", " | Begin here. There ", "| Cases | 7 |",
+        "| `report` | 20 | Be clear. |"})
     CHECK_THAT(handout, ContainsSubstring(words));
 }
 
