@@ -1,65 +1,87 @@
 // Tiling twice. A block keeps slices of a and b in shared memory, as in the lesson, and each thread
 // keeps a patch of c in registers, so that a value read from shared memory feeds 8 or 16
-// multiply-adds. The next slices travel from global memory while the present ones are multiplied.
+// multiply-adds. The next slices arrive by cp.async while the present ones are multiplied.
+#include <cuda_pipeline.h>
+
 #include "course.h"
 
+constexpr int kDepth = 8;   // Of a slice, along k. A deeper one makes the loop longer and slower.
+constexpr int kStages = 4;  // Pairs of slices in shared memory.
 constexpr int kLaneRows = 4;
 constexpr int kLaneCols = 32 / kLaneRows;
 
 // A block computes Rows x Cols of c, and a thread PatchRows x PatchCols of that. A patch is made of
 // 4 x 4 squares, spread out so that a warp's 16-byte reads of a slice lie side by side.
-template <int Rows, int Cols, int Depth, int PatchRows, int PatchCols, int BlocksPerSm>
+template <int Rows, int Cols, int PatchRows, int PatchCols, int BlocksPerSm>
 struct Tiling {
   static constexpr int kRows = Rows, kCols = Cols;
-  static constexpr int kDepth = Depth;  // Of a slice, along k.
   static constexpr int kPatchRows = PatchRows, kPatchCols = PatchCols;
   static constexpr int kBlocksPerSm = BlocksPerSm;
   static constexpr int kThreads = Rows * Cols / (PatchRows * PatchCols);
   static constexpr int kWarpsAcross = Cols / (PatchCols * kLaneCols);
 };
-using Large = Tiling<128, 128, 8, 16, 8, 2>;
-using Small = Tiling<64, 64, 16, 8, 4, 4>;
+using Large = Tiling<128, 128, 16, 8, 2>;
+using Small = Tiling<64, 64, 8, 8, 6>;
 
-// The Rows x Cols window of a matrix that a block fetches, four neighbouring floats at a time.
-// kAligned promises that every row of the matrix starts at a multiple of 16 bytes.
-template <int Rows, int Cols, int Threads, bool kAligned>
-struct Window {
-  static constexpr int kQuads = Rows * Cols / 4 / Threads;
-  static constexpr int kRowStep = Threads / (Cols / 4);
-  static_assert(kQuads * kRowStep == Rows, "the threads share the window evenly");
-  float4 quads[kQuads];
+// a's slice is transposed, and padded against bank conflicts.
+template <class T>
+struct Stage {
+  alignas(16) float a[kDepth][T::kRows + 4];
+  alignas(16) float b[kDepth][T::kCols];
+};
 
-  __device__ static int row(int quad) { return threadIdx.x / (Cols / 4) + quad * kRowStep; }
-  __device__ static int col() { return threadIdx.x % (Cols / 4) * 4; }
+// Starts to copy one or four floats to shared memory. If `isPastEnd`, it stores zeros there.
+template <int Floats>
+__device__ void copyAsync(float* to, const float* from, bool isPastEnd) {
+  const unsigned address = __cvta_generic_to_shared(to);
+  if constexpr (Floats == 4) {
+    asm volatile(
+        "{ .reg .pred ignore; setp.ne.s32 ignore, %2, 0;"
+        "  cp.async.cg.shared.global [%0], [%1], 16, ignore; }" ::"r"(address),
+        "l"(from), "r"(int(isPastEnd))
+        : "memory");
+  } else {
+    asm volatile(
+        "{ .reg .pred ignore; setp.ne.s32 ignore, %2, 0;"
+        "  cp.async.ca.shared.global [%0], [%1], 4, ignore; }" ::"r"(address),
+        "l"(from), "r"(int(isPastEnd))
+        : "memory");
+  }
+}
 
-  // Only the first `rows` x `cols` from `corner` exist. The rest counts as 0.
-  __device__ void fetch(const float* corner, int pitch, int rows, int cols) {
+// A thread's share of the copying. Rows past the end of a, and columns past the end of b, repeat
+// the last one, because their sums are never stored. So only the end of k needs a test in the loop.
+template <class T, int Floats>
+struct Copier {
+  static constexpr int kRowStep = T::kThreads / kDepth;  // In a.
+  static constexpr int kColStep = kRowStep * Floats;     // In b.
+  const int aRow = threadIdx.x / kDepth, aCol = threadIdx.x % kDepth;
+  const int bRow = threadIdx.x / kRowStep, bCol = threadIdx.x % kRowStep * Floats;
+  unsigned aOffsets[T::kRows / kRowStep];
+  unsigned bOffsets[T::kCols / kColStep];
+
+  __device__ Copier(int top, int left, int m, int n, int k) {
 #pragma unroll
-    for (int i = 0; i < kQuads; ++i) {
-      const float* at = corner + (row(i) * pitch + col());
-      const int left = row(i) < rows ? cols - col() : 0;
-      if (kAligned) {
-        quads[i] = left > 0 ? *reinterpret_cast<const float4*>(at) : float4{};
-      } else {
-        quads[i] = {left > 0 ? at[0] : 0, left > 1 ? at[1] : 0, left > 2 ? at[2] : 0,
-                    left > 3 ? at[3] : 0};
-      }
+    for (int i = 0; i < T::kRows / kRowStep; ++i) {
+      aOffsets[i] = min(top + aRow + i * kRowStep, m - 1) * k + aCol;
+    }
+#pragma unroll
+    for (int j = 0; j < T::kCols / kColStep; ++j) {
+      bOffsets[j] = bRow * n + min(left + bCol + j * kColStep, n - Floats);
     }
   }
 
-  __device__ void store(float (*slice)[Cols]) const {
+  // a and b point to the slices' first column and first row. `depth` of those exist.
+  __device__ void start(Stage<T>& to, const float* a, const float* b, int depth) const {
 #pragma unroll
-    for (int i = 0; i < kQuads; ++i) *reinterpret_cast<float4*>(&slice[row(i)][col()]) = quads[i];
-  }
-
-  __device__ void storeTransposed(float (*slice)[Rows + 4]) const {
-#pragma unroll
-    for (int i = 0; i < kQuads; ++i) {
-      slice[col()][row(i)] = quads[i].x;
-      slice[col() + 1][row(i)] = quads[i].y;
-      slice[col() + 2][row(i)] = quads[i].z;
-      slice[col() + 3][row(i)] = quads[i].w;
+    for (int i = 0; i < T::kRows / kRowStep; ++i) {
+      copyAsync<1>(&to.a[aCol][aRow + i * kRowStep], a + aOffsets[i], aCol >= depth);
     }
+#pragma unroll
+    for (int j = 0; j < T::kCols / kColStep; ++j) {
+      copyAsync<Floats>(&to.b[bRow][bCol + j * kColStep], b + bOffsets[j], bRow >= depth);
+    }
+    __pipeline_commit();
   }
 };
 
@@ -111,14 +133,12 @@ struct Deal {
   int blocks;
 };
 
+// kAligned promises that every row of b starts at a multiple of 16 bytes.
 template <class T, bool kAligned>
 __global__ void __launch_bounds__(T::kThreads, T::kBlocksPerSm)
-    multiplyTiles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
-                  int m, int n, int k, Deal deal) {
-  constexpr int kDepth = T::kDepth;
-  // Two of each: one being read, one being filled. a's is transposed, and padded against conflicts.
-  __shared__ __align__(16) float aSlices[2][kDepth][T::kRows + 4];
-  __shared__ __align__(16) float bSlices[2][kDepth][T::kCols];
+    multiplyTiles(const float* a, const float* b, float* __restrict__ c, int m, int n, int k,
+                  Deal deal) {
+  __shared__ Stage<T> stages[kStages];
   const int share = int(blockIdx.x) - deal.wholeTiles;
   const bool isSplit = share >= 0;
   const int tile = isSplit ? deal.wholeTiles + share % deal.splitTiles : blockIdx.x;
@@ -131,40 +151,48 @@ __global__ void __launch_bounds__(T::kThreads, T::kBlocksPerSm)
   const int row = warp / T::kWarpsAcross * T::kPatchRows * kLaneRows + lane / kLaneCols * 4;
   const int col = warp % T::kWarpsAcross * T::kPatchCols * kLaneCols + lane % kLaneCols * 4;
 
-  Window<T::kRows, kDepth, T::kThreads, kAligned> aWindow;
-  Window<kDepth, T::kCols, T::kThreads, kAligned> bWindow;
-  const auto fetch = [&](int start) {
-    aWindow.fetch(a + top * k + start, k, m - top, end - start);
-    bWindow.fetch(b + start * n + left, n, end - start, n - left);
+  // Pointers that move on make shorter code than an index does.
+  a += begin;
+  b += begin * n;
+  const Copier<T, kAligned ? 4 : 1> copier(top, left, m, n, k);
+  const auto fetch = [&](Stage<T>& to, int start) {
+    copier.start(to, a, b, end - start);
+    a += kDepth;
+    b += kDepth * n;
   };
-  const auto publish = [&](int side) {
-    aWindow.storeTransposed(aSlices[side]);
-    bWindow.store(bSlices[side]);
-    __syncthreads();  // This side is whole, and everyone has finished reading the other.
+  const auto awaitStage = [] {
+    __pipeline_wait_prior(kStages - 2);
+    __syncthreads();  // The next stage is whole, and everyone has finished reading this one.
   };
 
   // The factors are also read one step ahead of their use.
   __align__(16) float aFactors[2][T::kPatchRows];
   __align__(16) float bFactors[2][T::kPatchCols];
-  const auto read = [&](int side, int step) {
-    readFactors<kLaneRows>(&aSlices[side][step][row], aFactors[step % 2]);
-    readFactors<kLaneCols>(&bSlices[side][step][col], bFactors[step % 2]);
+  const auto read = [&](const Stage<T>& from, int step) {
+    readFactors<kLaneRows>(&from.a[step][row], aFactors[step % 2]);
+    readFactors<kLaneCols>(&from.b[step][col], bFactors[step % 2]);
   };
 
   float sums[T::kPatchRows][T::kPatchCols] = {};
-  int side = 0;
-  fetch(begin);
-  publish(side);
-  read(side, 0);
+#pragma unroll
+  for (int s = 0; s < kStages - 1; ++s) fetch(stages[s], begin + s * kDepth);
+  int reading = 0, filling = kStages - 1;
+  awaitStage();
+  read(stages[reading], 0);
   for (int start = begin; start < end; start += kDepth) {
-    fetch(start + kDepth);
+    fetch(stages[filling], start + (kStages - 1) * kDepth);
 #pragma unroll
     for (int step = 0; step < kDepth; ++step) {
-      if (step == kDepth - 1) publish(side ^= 1);
-      read(side, (step + 1) % kDepth);
+      if (step == kDepth - 1) {
+        awaitStage();
+        filling = reading;
+        reading = reading == kStages - 1 ? 0 : reading + 1;
+      }
+      read(stages[reading], (step + 1) % kDepth);
       addOuterProduct(aFactors[step % 2], bFactors[step % 2], sums);
     }
   }
+  __pipeline_wait_prior(0);
   if (isSplit) {
     storePatch(sums, c, m, n, top + row, left + col, [](float* to, float x) { atomicAdd(to, x); });
   } else {
@@ -183,7 +211,7 @@ Deal dealFor(int m, int n, int k, int multiprocessors) {
   const int last = tiles % round;
   const int parts = last == 0 ? 1 : min(round / last, k / kShortestSpan);
   if (parts <= 1) return {across, tiles, 0, 0, tiles};
-  const int span = piecesOf(k, parts * T::kDepth) * T::kDepth;
+  const int span = piecesOf(k, parts * kDepth) * kDepth;
   return {across, tiles - last, last, span, tiles - last + last * piecesOf(k, span)};
 }
 
@@ -203,7 +231,7 @@ void launch(const float* a, const float* b, float* c, int m, int n, int k, const
     const int top = deal.wholeTiles / deal.tilesAcross * T::kRows;
     CUDA_CHECK(cudaMemsetAsync(c + top * n, 0, sizeof(float) * (m - top) * n));
   }
-  const bool aligned = n % 4 == 0 && k % 4 == 0 && (uintptr_t(a) | uintptr_t(b)) % 16 == 0;
+  const bool aligned = n % 4 == 0 && uintptr_t(b) % 16 == 0;
   const auto kernel = aligned ? multiplyTiles<T, true> : multiplyTiles<T, false>;
   kernel<<<deal.blocks, T::kThreads>>>(a, b, c, m, n, k, deal);
   CUDA_CHECK(cudaGetLastError());

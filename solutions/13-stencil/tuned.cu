@@ -148,6 +148,43 @@ __global__ void __launch_bounds__(kBlockX* kMaxBlockY)
   }
 }
 
+// A single step has nothing to gain from halos. A thread loads its whole column at once, and the
+// L1 cache supplies the neighbours.
+constexpr int kColumn = 4;
+constexpr int kColumnsX = 64;
+constexpr int kColumnsY = 4;
+
+__global__ void __launch_bounds__(kColumnsX* kColumnsY)
+    singleStep(const float* __restrict__ from, float* __restrict__ to, Grid grid) {
+  const int x = blockIdx.x * kColumnsX + threadIdx.x;
+  const int y = blockIdx.y * kColumnsY + threadIdx.y;
+  const int firstZ = blockIdx.z * kColumn;
+  if (x >= grid.nx || y >= grid.ny) return;
+  const int plane = grid.nx * grid.ny;
+  const int first = x + grid.nx * y + plane * firstZ;
+  const bool columnMoves = isInterior(x, grid.nx) && isInterior(y, grid.ny);
+
+  float column[kColumn + 2];
+  float sides[kColumn];
+#pragma unroll
+  for (int i = -1; i <= kColumn; ++i) {
+    column[i + 1] = firstZ + i >= 0 && firstZ + i < grid.nz ? from[first + i * plane] : 0;
+  }
+#pragma unroll
+  for (int i = 0; i < kColumn; ++i) {
+    const float* cell = from + first + (firstZ + i < grid.nz ? i * plane : 0);
+    const int across = columnMoves ? 1 : 0;
+    sides[i] = cell[-across * grid.nx] + cell[across * grid.nx] + cell[-across] + cell[across];
+  }
+#pragma unroll
+  for (int i = 0; i < kColumn; ++i) {
+    const float own = column[i + 1];
+    const float next = grid.c1 * (column[i] + column[i + 2] + sides[i]) - grid.c0 * own;
+    const bool moves = columnMoves && isInterior(firstZ + i, grid.nz);
+    if (firstZ + i < grid.nz) to[first + i * plane] = moves ? next : own;
+  }
+}
+
 int dividedUp(int total, int part) { return (total + part - 1) / part; }
 
 int tilesFor(int cells, int tile) { return max(dividedUp(cells - 2 * kHalo, tile - 2 * kHalo), 1); }
@@ -185,29 +222,35 @@ Plan planFor(int nx, int ny, int nz) {
 
 template <bool kAligned>
 auto kernelFor(int steps) {
-  constexpr decltype(&jacobiSteps<1, kAligned>) kKernels[kHalo] = {
-      jacobiSteps<1, kAligned>, jacobiSteps<2, kAligned>, jacobiSteps<3, kAligned>,
-      jacobiSteps<4, kAligned>};
-  return kKernels[steps - 1];
+  constexpr decltype(&jacobiSteps<2, kAligned>) kKernels[kHalo - 1] = {
+      jacobiSteps<2, kAligned>, jacobiSteps<3, kAligned>, jacobiSteps<4, kAligned>};
+  return kKernels[steps - 2];
+}
+
+void launchSteps(const float* from, float* to, const Grid& grid, int steps) {
+  if (steps == 1) {
+    const dim3 blocks(dividedUp(grid.nx, kColumnsX), dividedUp(grid.ny, kColumnsY),
+                      dividedUp(grid.nz, kColumn));
+    singleStep<<<blocks, dim3(kColumnsX, kColumnsY)>>>(from, to, grid);
+    return;
+  }
+  const bool aligned = grid.nx % 4 == 0 && (uintptr_t(from) | uintptr_t(to)) % sizeof(float4) == 0;
+  const auto kernel = aligned ? kernelFor<true>(steps) : kernelFor<false>(steps);
+  const Plan plan = planFor(grid.nx, grid.ny, grid.nz);
+  const int sharedBytes = 2 * steps * sizeof(Edges);
+  CUDA_CHECK(
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
+  kernel<<<plan.blocks, plan.threads, sharedBytes>>>(from, to, grid, plan.depth);
 }
 
 void stencil(const float* in, float* out, float* scratch, int nx, int ny, int nz, int steps,
              float c0, float c1) {
-  const bool aligned =
-      nx % 4 == 0 && (uintptr_t(in) | uintptr_t(out) | uintptr_t(scratch)) % sizeof(float4) == 0;
-  const Plan plan = planFor(nx, ny, nz);
-
   const float* from = in;
   for (int launchesLeft = dividedUp(steps, kHalo); launchesLeft > 0; --launchesLeft) {
-    const int now = min(steps, kHalo);
-    const auto kernel = aligned ? kernelFor<true>(now) : kernelFor<false>(now);
-    const int sharedBytes = 2 * now * sizeof(Edges);
     float* to = launchesLeft % 2 == 1 ? out : scratch;
-    CUDA_CHECK(
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
-    kernel<<<plan.blocks, plan.threads, sharedBytes>>>(from, to, {nx, ny, nz, c0, c1}, plan.depth);
+    launchSteps(from, to, {nx, ny, nz, c0, c1}, min(steps, kHalo));
     CUDA_CHECK(cudaGetLastError());
     from = to;
-    steps -= now;
+    steps -= kHalo;
   }
 }

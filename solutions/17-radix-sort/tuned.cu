@@ -6,11 +6,8 @@
 constexpr int kBits = 8;
 constexpr int kDigits = 1 << kBits;
 constexpr int kPasses = 32 / kBits;
-constexpr int kBlock = 512;
-constexpr int kBlocksPerSm = 2;
 constexpr int kWindow = 4;  // Earlier tiles that a look-back reads at a time.
-constexpr int kWarps = kBlock / 32;
-static_assert(kBlock >= kDigits, "a thread for each digit");
+constexpr int kCountingBlock = 512;
 
 // A report is a count below 2^30 and one of these flags, or 0 while there is nothing to report.
 constexpr uint32_t kOwnCount = 1u << 30;      // Keys with the digit in this tile.
@@ -19,11 +16,6 @@ constexpr uint32_t kCountMask = kOwnCount - 1;
 
 // An item has Words words, of which the first is its key. The lab sorts pairs, and ../extras times
 // this on keys alone too.
-template <int Words>
-constexpr int kItems = 24 / Words;  // Of one thread.
-template <int Words>
-constexpr int kTile = kBlock * kItems<Words>;
-
 template <int Words>
 struct alignas(Words * sizeof(uint32_t)) Item {
   uint32_t words[Words];
@@ -34,6 +26,20 @@ template <int Words>
 struct Arrays {
   uint32_t* ofWord[Words];
 };
+
+template <int Words, int Block, int ThreadWords>
+struct Tiling {
+  static constexpr int kWords = Words;
+  static constexpr int kBlock = Block, kWarps = Block / 32;
+  static constexpr int kItems = ThreadWords / Words;  // Of one thread.
+  static constexpr int kTile = Block * kItems;
+  static_assert(Block >= kDigits, "a thread for each digit");
+};
+// A large tile has long runs of each digit, which memory writes faster.
+template <int Words>
+using Large = Tiling<Words, 1024, 40>;
+template <int Words>
+using Small = Tiling<Words, 512, 24>;
 
 // What the blocks tell each other. It starts as zeros.
 struct Board {
@@ -46,11 +52,11 @@ struct Board {
   }
 };
 
-template <int Words>
+template <class T>
 struct TileMemory {
-  Item<Words> sorted[kTile<Words>];
-  uint32_t nextSlot[kWarps][kDigits];  // First counts, then places in `sorted`.
-  uint32_t slotToPlace[kDigits];       // What to add to a place in `sorted` for one in the output.
+  Item<T::kWords> sorted[T::kTile];
+  uint32_t nextSlot[T::kWarps][kDigits];  // First counts, then places in `sorted`.
+  uint32_t slotToPlace[kDigits];  // What to add to a place in `sorted` for one in the output.
 };
 
 __device__ uint32_t digitOf(uint32_t key, int pass) {
@@ -60,7 +66,7 @@ __device__ uint32_t digitOf(uint32_t key, int pass) {
 
 // Returns the sum of `count` over the lower threads. The whole block calls it, once.
 __device__ uint32_t sumOfLower(uint32_t count) {
-  __shared__ uint32_t ofWarp[kWarps];
+  __shared__ uint32_t ofWarp[32];
   uint32_t sum = count;
   for (int reach = 1; reach < 32; reach *= 2) {
     const uint32_t other = __shfl_up_sync(~0u, sum, reach);
@@ -68,31 +74,32 @@ __device__ uint32_t sumOfLower(uint32_t count) {
   }
   if (threadIdx.x % 32 == 31) ofWarp[threadIdx.x / 32] = sum;
   __syncthreads();  // Higher warps read this sum.
-  for (int warp = 0; warp < threadIdx.x / 32; ++warp) sum += ofWarp[warp];
-  return sum - count;
+  const int lane = threadIdx.x % 32;
+  return sum - count + __reduce_add_sync(~0u, lane < threadIdx.x / 32 ? ofWarp[lane] : 0);
 }
 
 // Adds the histogram of each pass's digits to row 0 of its reports.
-__global__ void __launch_bounds__(kBlock) countDigits(const uint32_t* keys, int n, Board board) {
+__global__ void __launch_bounds__(kCountingBlock)
+    countDigits(const uint32_t* keys, int n, Board board) {
   __shared__ uint32_t counts[kPasses * kDigits];
-  for (int i = threadIdx.x; i < kPasses * kDigits; i += kBlock) counts[i] = 0;
+  for (int i = threadIdx.x; i < kPasses * kDigits; i += kCountingBlock) counts[i] = 0;
   __syncthreads();            // The counts are clear.
   constexpr int kLoads = 12;  // That a thread has in flight.
-  for (int first = blockIdx.x * kBlock * kLoads + threadIdx.x; first < n;
-       first += gridDim.x * kBlock * kLoads) {
+  for (int first = blockIdx.x * kCountingBlock * kLoads + threadIdx.x; first < n;
+       first += gridDim.x * kCountingBlock * kLoads) {
     uint32_t loaded[kLoads];
 #pragma unroll
-    for (int i = 0; i < kLoads; ++i) loaded[i] = keys[min(first + i * kBlock, n - 1)];
+    for (int i = 0; i < kLoads; ++i) loaded[i] = keys[min(first + i * kCountingBlock, n - 1)];
 #pragma unroll
     for (int i = 0; i < kLoads; ++i) {
-      if (first + i * kBlock >= n) break;
+      if (first + i * kCountingBlock >= n) break;
       for (int pass = 0; pass < kPasses; ++pass) {
         atomicAdd(&counts[pass * kDigits + digitOf(loaded[i], pass)], 1);
       }
     }
   }
   __syncthreads();  // Everyone has counted.
-  for (int i = threadIdx.x; i < kPasses * kDigits; i += kBlock) {
+  for (int i = threadIdx.x; i < kPasses * kDigits; i += kCountingBlock) {
     if (counts[i] > 0) atomicAdd(&board.row(i / kDigits, 0)[i % kDigits], counts[i]);
   }
 }
@@ -151,17 +158,18 @@ __device__ uint32_t takeSlot(uint32_t* nextSlot, uint32_t digit, int lane) {
 
 // Turns the warps' counts into their first slots. Thread d looks after digit d: it publishes the
 // tile's count, and returns the digit's first slot and that count.
+template <class T>
 __device__ uint2 planSlots(uint32_t (*nextSlot)[kDigits], volatile uint32_t* ownReports) {
   const int digit = threadIdx.x;
   uint32_t count = 0;
   if (digit < kDigits) {
-    for (int warp = 0; warp < kWarps; ++warp) count += nextSlot[warp][digit];
+    for (int warp = 0; warp < T::kWarps; ++warp) count += nextSlot[warp][digit];
     ownReports[digit] = kOwnCount | count;
   }
   const uint32_t first = sumOfLower(count);
   if (digit < kDigits) {
     uint32_t slot = first;
-    for (int warp = 0; warp < kWarps; ++warp) {
+    for (int warp = 0; warp < T::kWarps; ++warp) {
       const uint32_t ofWarp = nextSlot[warp][digit];
       nextSlot[warp][digit] = slot;
       slot += ofWarp;
@@ -172,24 +180,24 @@ __device__ uint2 planSlots(uint32_t (*nextSlot)[kDigits], volatile uint32_t* own
 
 // A thread's items of the tile that begins at `start`. Each warp takes a stretch of its own.
 // The padding has the last digit and comes last, so it also sorts last.
-template <int Words>
-__device__ void loadItems(Arrays<Words> from, int start, int n, Item<Words>* items) {
-  const int first = start + threadIdx.x / 32 * 32 * kItems<Words> + threadIdx.x % 32;
+template <class T>
+__device__ void loadItems(Arrays<T::kWords> from, int start, int n, Item<T::kWords>* items) {
+  const int first = start + threadIdx.x / 32 * 32 * T::kItems + threadIdx.x % 32;
 #pragma unroll
-  for (int word = 0; word < Words; ++word) {
+  for (int word = 0; word < T::kWords; ++word) {
     const uint32_t* own = from.ofWord[word] + first;
 #pragma unroll
-    for (int i = 0; i < kItems<Words>; ++i) {
+    for (int i = 0; i < T::kItems; ++i) {
       items[i].words[word] = 32 * i < n - first ? own[32 * i] : ~0u;
     }
   }
 }
 
-template <int Words>
-__global__ void __launch_bounds__(kBlock, kBlocksPerSm)
-    sortByDigit(Arrays<Words> from, Arrays<Words> to, int n, int pass, Board board) {
+template <class T>
+__global__ void __launch_bounds__(T::kBlock, 1024 / T::kBlock)
+    sortByDigit(Arrays<T::kWords> from, Arrays<T::kWords> to, int n, int pass, Board board) {
   extern __shared__ uint2 dynamicMemory[];
-  auto& memory = *reinterpret_cast<TileMemory<Words>*>(dynamicMemory);
+  auto& memory = *reinterpret_cast<TileMemory<T>*>(dynamicMemory);
   const int lane = threadIdx.x % 32;
   uint32_t* nextSlot = memory.nextSlot[threadIdx.x / 32];
 
@@ -199,19 +207,22 @@ __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
   for (int digit = lane; digit < kDigits; digit += 32) nextSlot[digit] = 0;
   __syncthreads();  // The ticket is there, and the counts are clear.
   const int tile = ticket;
-  const int start = tile * kTile<Words>;
+  const int start = tile * T::kTile;
 
-  Item<Words> items[kItems<Words>];
-  loadItems(from, start, n, items);
+  Item<T::kWords> items[T::kItems];
+  loadItems<T>(from, start, n, items);
 #pragma unroll
-  for (const Item<Words>& item : items) atomicAdd(&nextSlot[digitOf(item.words[0], pass)], 1);
+  for (const Item<T::kWords>& item : items) {
+    // Not digitOf: nvcc would then keep each address for later, and run out of registers.
+    atomicAdd(&nextSlot[(item.words[0] >> kBits * pass) % kDigits], 1);
+  }
   __syncthreads();  // Every warp has counted.
 
   volatile uint32_t* ownReports = board.row(pass, tile + 1);
-  const auto [firstSlot, count] = planSlots(memory.nextSlot, ownReports);
+  const auto [firstSlot, count] = planSlots<T>(memory.nextSlot, ownReports);
   __syncthreads();  // Every warp has its first slots.
 #pragma unroll
-  for (const Item<Words>& item : items) {
+  for (const Item<T::kWords>& item : items) {
     memory.sorted[takeSlot(nextSlot, digitOf(item.words[0], pass), lane)] = item;
   }
 
@@ -224,12 +235,12 @@ __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
   __syncthreads();  // The tile is sorted, and each digit has its place.
 
 #pragma unroll
-  for (int i = 0; i < kItems<Words>; ++i) {
-    const int slot = i * kBlock + threadIdx.x;
-    const Item<Words> item = memory.sorted[slot];
+  for (int i = 0; i < T::kItems; ++i) {
+    const int slot = i * T::kBlock + threadIdx.x;
+    const Item<T::kWords> item = memory.sorted[slot];
     const uint32_t place = slot + memory.slotToPlace[digitOf(item.words[0], pass)];
     if (slot < n - start) {
-      for (int word = 0; word < Words; ++word) to.ofWord[word][place] = item.words[word];
+      for (int word = 0; word < T::kWords; ++word) to.ofWord[word][place] = item.words[word];
     }
   }
 }
@@ -247,35 +258,49 @@ cudaMemPool_t createPool() {
   return pool;
 }
 
-template <int Words>
-void sortItems(Arrays<Words> arrays, int n) {
+template <class T>
+void sortInTiles(Arrays<T::kWords> arrays, int n) {
   static_assert(kPasses % 2 == 0, "an even number of passes ends in the caller's arrays");
   static const cudaMemPool_t pool = createPool();
-  const int tiles = (n - 1) / kTile<Words> + 1;
-  const size_t spareWords = size_t(tiles) * kTile<Words>;
+  const int tiles = (n - 1) / T::kTile + 1;
+  const size_t spareWords = size_t(tiles) * T::kTile;
   const size_t reportWords = size_t{kPasses} * (tiles + 1) * kDigits;
   const size_t boardBytes = (reportWords + kPasses) * sizeof(uint32_t);
 
   uint32_t* scratch = nullptr;
-  CUDA_CHECK(cudaMallocFromPoolAsync(&scratch, Words * spareWords * sizeof(uint32_t) + boardBytes,
-                                     pool, 0));
-  Arrays<Words> sides[2] = {arrays};
-  for (int word = 0; word < Words; ++word) sides[1].ofWord[word] = scratch + word * spareWords;
-  uint32_t* reports = scratch + Words * spareWords;
+  CUDA_CHECK(cudaMallocFromPoolAsync(
+      &scratch, T::kWords * spareWords * sizeof(uint32_t) + boardBytes, pool, 0));
+  Arrays<T::kWords> sides[2] = {arrays};
+  for (int word = 0; word < T::kWords; ++word) sides[1].ofWord[word] = scratch + word * spareWords;
+  uint32_t* reports = scratch + T::kWords * spareWords;
   const Board board = {reports + reportWords, reports, tiles + 1};
   CUDA_CHECK(cudaMemsetAsync(reports, 0, boardBytes));
 
   constexpr int kMaxCountingBlocks = 2048;
-  countDigits<<<min(tiles, kMaxCountingBlocks), kBlock>>>(arrays.ofWord[0], n, board);
+  countDigits<<<min(tiles, kMaxCountingBlocks), kCountingBlock>>>(arrays.ofWord[0], n, board);
   seedReports<<<kPasses, kDigits>>>(board);
-  CUDA_CHECK(cudaFuncSetAttribute(sortByDigit<Words>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  sizeof(TileMemory<Words>)));
+  CUDA_CHECK(cudaFuncSetAttribute(sortByDigit<T>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  sizeof(TileMemory<T>)));
   for (int pass = 0; pass < kPasses; ++pass) {
-    sortByDigit<<<tiles, kBlock, sizeof(TileMemory<Words>)>>>(sides[pass % 2], sides[1 - pass % 2],
-                                                              n, pass, board);
+    sortByDigit<T><<<tiles, T::kBlock, sizeof(TileMemory<T>)>>>(
+        sides[pass % 2], sides[1 - pass % 2], n, pass, board);
   }
   CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaFreeAsync(scratch, 0));
+}
+
+template <int Words>
+void sortItems(Arrays<Words> arrays, int n) {
+  int device, multiprocessors, sharedBytes;
+  CUDA_CHECK(cudaGetDevice(&device));
+  CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+  CUDA_CHECK(cudaDeviceGetAttribute(&sharedBytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+
+  // Large tiles need room, and enough of them to share the work out evenly.
+  constexpr int kFewestRounds = 4;
+  const bool suitsLarge = sizeof(TileMemory<Large<Words>>) < sharedBytes &&
+                          n / Large<Words>::kTile >= kFewestRounds * multiprocessors;
+  (suitsLarge ? sortInTiles<Large<Words>> : sortInTiles<Small<Words>>)(arrays, n);
 }
 
 void sortPairs(uint32_t* keys, uint32_t* values, int n) { sortItems<2>({keys, values}, n); }

@@ -1,4 +1,4 @@
-// One thread a cell, and one launch a step. It is a right answer, so students do not get it.
+// One thread per cell, and one launch per step. It is a right answer, so students do not get it.
 #include "course.h"
 
 __global__ void naiveStep(const float* before, float* after, int nx, int ny, int nz, float c0,
