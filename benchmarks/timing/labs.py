@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 GPULAB = str(Path(os.environ.get("GPULAB", "build/bin/gpulab")).resolve())
-# The benchmark cannot make a matrix like that of the timed case.
-LEFT_OUT = {"16-spmv"}
+# The benchmark cannot make inputs like those of the first two, and a peer cannot have several files.
+LEFT_OUT = {"16-spmv", "25-renderer", "28-cnn"}
 
 
 def read(file: Path) -> dict[str, Any]:
