@@ -13,12 +13,17 @@ WarpView viewOf(const Tracker& tracker, const engine::Frame& frame) {
   return {tracker, frame.warp().block->number, frame.warp().index, &frame};
 }
 
+bool WarpView::isIdleSharedMemory(Address generic) const {
+  return frame == nullptr && engine::inWindow(generic, engine::kSharedWindow) &&
+         tracker.blockWith(block) == nullptr;
+}
+
 engine::Resolved WarpView::resolve(Address generic) const {
   if (frame != nullptr) return engine::resolve(*frame, ptx::Space::generic, generic);
   // A frame with no variables, of a warp that knows only its block.
   engine::Warp idle{.launch = tracker.launch,
                     .block = const_cast<engine::ThreadBlock*>(tracker.blockWith(block))};
-  if (idle.block == nullptr && engine::inWindow(generic, engine::kSharedWindow)) return {};
+  if (isIdleSharedMemory(generic)) return {};
   const engine::Frame empty(engine::kSlotUnit);
   engine::headerOf(empty.registers).warp = &idle;
   return engine::resolve(empty, ptx::Space::generic, generic);
@@ -38,7 +43,7 @@ Lanes WarpView::load(const Lanes& addresses, LaneMask lanes, unsigned size) cons
     left &= ~alike;
     const auto offset = static_cast<std::uint64_t>(start);
     if (region == nullptr || !region->holds(engine::AccessKind::read, offset, offset + size)) {
-      values.unreadable |= alike;
+      (isIdleSharedMemory(addresses.bits[lane]) ? values.undefined : values.unreadable) |= alike;
       continue;
     }
     const std::uint64_t at = offset + lane * region->laneStride;

@@ -21,6 +21,8 @@ struct Lanes {
 
 // A warp in one of its calls.
 struct WarpView {
+  // Whether the address is in the shared memory of a block that is not running.
+  bool isIdleSharedMemory(Address generic) const;
   engine::Resolved resolve(Address generic) const;
   // Up to 8 bytes at each lane's address.
   Lanes load(const Lanes& addresses, LaneMask lanes, unsigned size) const;

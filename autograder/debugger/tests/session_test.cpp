@@ -177,6 +177,13 @@ TEST_CASE("a barrier shows who has arrived, and views show many threads at once"
   CHECK(block.cells.at(63) == "263");
 }
 
+TEST_CASE("shared memory is undefined before its launch") {
+  Prompt prompt;
+  prompt.runTo("fills tile", "threadIdx.x == 32");
+  CHECK_THAT(prompt({"reverse-continue"}), ContainsSubstring("history begins here"));
+  CHECK(prompt.value("tile[0][0]") == "<undefined>");
+}
+
 TEST_CASE("watchpoints work both ways, and the last writer is found across launches and copies") {
   Prompt prompt;
   prompt.runTo("first line", "true");
