@@ -46,7 +46,9 @@ class BenchCommand final : public Subcommand {
   int run() override {
     const std::vector<Lab> labs = chosenLabs();
     if (!file_.empty() && labs.size() != 1) throw std::invalid_argument("--file needs one LAB");
-    return findGpu() ? timeOnGpu(labs) : showPredictions(labs);
+    if (!findGpu()) return showPredictions(labs);
+    const std::optional<Entrant> work = labs.size() == 1 ? studentsWork(labs[0]) : std::nullopt;
+    return work ? timeAndProfile(labs[0], *work) : timeOnGpu(labs);
   }
 
  private:
@@ -89,6 +91,16 @@ class BenchCommand final : public Subcommand {
     }
     if (!hasProfiled) show("Start a lab to see them.\n");
     return status;
+  }
+
+  // The GPU gives the times, and only the emulator says where they go.
+  int timeAndProfile(const Lab& lab, const Entrant& work) {
+    const int status = hasPlan(lab) ? timeOnGpu({lab}) : 0;
+    show(formatted("\nThis profile is from the emulator, and its times are predicted for an {}.\n",
+                   target::kH100.name));
+    const Profiled profiled = profileOnEmulator(lab, work, options_, styleFor(stdout));
+    show('\n' + profiled.text);
+    return profiled.isRight ? status : kExitFailed;
   }
 
   void addBenchmark(const Lab& lab) {
