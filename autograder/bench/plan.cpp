@@ -39,7 +39,7 @@ void derive(const BenchPlan& plan, Case& size) {
 }
 
 void readDerived(const TomlValue& table, BenchPlan& plan) {
-  std::vector<std::string> known = parametersOf(plan.lab.cases[0]);
+  const std::vector<std::string> known = parametersOf(plan.lab.cases[0]);
   table.allowOnly(known);
   for (const std::string& name : known) {
     if (const auto expression = readExpressionAt(table, name))

@@ -54,9 +54,8 @@ void shrinkToFit(BenchPlan& plan, std::uint64_t bytes);
 
 // What one call cannot avoid.
 struct LeastWork {
-  double bytes = 0;  // each input read once, and each result written once
-  double operations =
-      0;  // the plan's, or the lab's flops; with neither, one for each element of its inputs
+  double bytes = 0;            // each input read once, and each result written once
+  double operations = 0;       // the plan's or the lab's; else one for each input element
   bool onTensorCores = false;  // whose peak rate is not measured
 };
 LeastWork workOf(const BenchPlan& plan, const Case& size);

@@ -86,8 +86,7 @@ std::string pointsRows(const Lab& lab, std::size_t part) {
   if (lab.speed) {
     text += formatted(
         "{}| `speed` | {} | At most {:g} times the solution's time at `make bench`'s size {}, on "
-        "the "
-        "staff's GPU; none from {:g} times. `make test` leaves these points out. |\n",
+        "the staff's GPU; none from {:g} times. `make test` leaves these points out. |\n",
         start, pointsText(lab.speed->points), lab.speed->limit, lab.speed->caseName,
         lab.speed->zero);
   }

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 GPULAB = str(Path(os.environ.get("GPULAB", "build/bin/gpulab")).resolve())
-# The benchmark cannot make inputs like those of the first two, and a peer cannot have several files.
+# The benchmark cannot make the inputs of the first two, and a peer cannot have several files.
 LEFT_OUT = {"16-spmv", "25-renderer", "28-cnn"}
 
 
