@@ -1,4 +1,4 @@
-// The tuned attention in both precisions, as a library for attention.py.
+// The tuned attention in both precisions, as a library for time_attention.py.
 #include "../27-attention/tuned.cu"
 
 extern "C" void attendFloats(const float* q, const float* k, const float* v, float* out, int heads,

@@ -8,4 +8,4 @@ bench-extras: $(TOOLCHAIN_READY)
 	@$(EXTRAS_NVCC) solutions/extras/bench.cu -o $(BUILD)/bench-extras
 	@$(BUILD)/bench-extras
 	@$(EXTRAS_NVCC) -shared -Xcompiler -fPIC solutions/extras/attention.cu -o $(BUILD)/attention.so
-	@python3 solutions/extras/attention.py $(BUILD)/attention.so
+	@python3 solutions/extras/time_attention.py $(BUILD)/attention.so
