@@ -41,13 +41,10 @@ def line_of(comment):
     )
 
 
-def as_gdb_prints(number, example):
+def is_same_number(mine, gdbs):
     """gdb gives a float 9 digits and a double 17, where gpulab gives the fewest that are enough."""
-    if number.lstrip("-").isdigit():
-        return number
-    if len(example.replace(".", "").lstrip("-0")) > 9:
-        return f"{float(number):.17g}"
-    return f"{ctypes.c_float(float(number)).value:.9g}"
+    in_full = f"{ctypes.c_float(float(mine)).value:.9g}", f"{float(mine):.17g}"
+    return mine == gdbs or (len(mine) < len(gdbs) and gdbs in in_full)
 
 
 def debug(*arguments, script, folder=ROOT):
@@ -138,7 +135,7 @@ class Scripts(unittest.TestCase):
         self.assertEqual(len(list(stops.stops())), 20)
         self.assertEqual(list(theirs), stops.places())
         for (place, value), mine in zip(theirs.items(), ours, strict=True):
-            self.assertEqual(as_gdb_prints(mine, value), value, place)
+            self.assertTrue(is_same_number(mine, value), f"{place}: {mine}, not {value}")
 
     def test_a_command_that_builds_and_runs_two_programs(self):
         with tempfile.TemporaryDirectory() as folder:
