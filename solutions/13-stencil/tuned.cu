@@ -227,7 +227,7 @@ auto kernelFor(int steps) {
   return kKernels[steps - 2];
 }
 
-void launchSteps(const float* from, float* to, const Grid& grid, int steps) {
+void launchSteps(const float* from, float* to, const Grid& grid, const Plan& plan, int steps) {
   if (steps == 1) {
     const dim3 blocks(dividedUp(grid.nx, kColumnsX), dividedUp(grid.ny, kColumnsY),
                       dividedUp(grid.nz, kColumn));
@@ -236,7 +236,6 @@ void launchSteps(const float* from, float* to, const Grid& grid, int steps) {
   }
   const bool aligned = grid.nx % 4 == 0 && (uintptr_t(from) | uintptr_t(to)) % sizeof(float4) == 0;
   const auto kernel = aligned ? kernelFor<true>(steps) : kernelFor<false>(steps);
-  const Plan plan = planFor(grid.nx, grid.ny, grid.nz);
   const int sharedBytes = 2 * steps * sizeof(Edges);
   CUDA_CHECK(
       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
@@ -245,10 +244,11 @@ void launchSteps(const float* from, float* to, const Grid& grid, int steps) {
 
 void stencil(const float* in, float* out, float* scratch, int nx, int ny, int nz, int steps,
              float c0, float c1) {
+  const Plan plan = steps > 1 ? planFor(nx, ny, nz) : Plan{};  // A single step needs none.
   const float* from = in;
   for (int launchesLeft = dividedUp(steps, kHalo); launchesLeft > 0; --launchesLeft) {
     float* to = launchesLeft % 2 == 1 ? out : scratch;
-    launchSteps(from, to, {nx, ny, nz, c0, c1}, min(steps, kHalo));
+    launchSteps(from, to, {nx, ny, nz, c0, c1}, plan, min(steps, kHalo));
     CUDA_CHECK(cudaGetLastError());
     from = to;
     steps -= kHalo;
