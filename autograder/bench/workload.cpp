@@ -5,6 +5,7 @@
 #include <random>
 
 #include "autograder/data/compare.h"
+#include "autograder/execute/call_sheet.h"
 #include "autograder/execute/reference.h"
 #include "autograder/runner/noise.h"
 #include "autograder/toolchain/lab_build.h"
@@ -37,7 +38,7 @@ std::string randomPattern(const Argument& input, const RandomFill& fill, const C
     }
     if (fill.sorted)
       std::ranges::sort(values, {}, [](T value) { return static_cast<double>(value); });
-    bytes.assign(reinterpret_cast<const char*>(values.data()), count * sizeof(T));
+    bytes = bytesOf(std::span(values));
   });
   return bytes;
 }

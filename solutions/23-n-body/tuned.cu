@@ -18,6 +18,7 @@ __device__ void addPulls(float4 body, const float3 (&points)[kPoints], float3 (&
 #pragma unroll
   for (int p = 0; p < kPoints; ++p) {
     const float3 d = {body.x - points[p].x, body.y - points[p].y, body.z - points[p].z};
+    // In this order, nvcc 13.0 puts fewer operands in the same register bank.
     const float inverse = inverseRoot(softeningSquared + d.z * d.z + d.y * d.y + d.x * d.x);
     const float scale = (body.w * inverse) * (inverse * inverse);
     sums[p] = {sums[p].x + scale * d.x, sums[p].y + scale * d.y, sums[p].z + scale * d.z};

@@ -8,18 +8,19 @@
 
 constexpr int kDepth = 64;  // Of a slice, along k.
 constexpr int kSteps = kDepth / 16;
-constexpr int kChunk = 8;  // Halves in 16 bytes.
+constexpr int kStages = 3;  // Pairs of slices in shared memory.
+constexpr int kChunk = 8;   // Halves in 16 bytes.
 
 // A block computes Rows x Cols of c, and a warp WarpRows x WarpCols of that.
-template <int Rows, int Cols, int WarpRows, int WarpCols, int Stages, int BlocksPerSm>
+template <int Rows, int Cols, int WarpRows, int WarpCols, int BlocksPerSm>
 struct Tiling {
   static constexpr int kRows = Rows, kCols = Cols, kWarpRows = WarpRows, kWarpCols = WarpCols;
-  static constexpr int kStages = Stages, kBlocksPerSm = BlocksPerSm;
+  static constexpr int kBlocksPerSm = BlocksPerSm;
   static constexpr int kThreads = 32 * (Rows / WarpRows) * (Cols / WarpCols);
   static constexpr int kStageBytes = (Rows + Cols) * kDepth * sizeof(__half);
 };
-using Large = Tiling<128, 128, 64, 64, 3, 2>;
-using Small = Tiling<64, 64, 32, 32, 3, 4>;
+using Large = Tiling<128, 128, 64, 64, 2>;
+using Small = Tiling<64, 64, 32, 32, 4>;
 
 // Where a chunk lies in a slice with rows of Width halves, in bytes. Each row has its chunks in
 // another order (a swizzle), so that a column of eight chunks covers all banks.
@@ -110,7 +111,7 @@ __global__ void __launch_bounds__(T::kThreads, T::kBlocksPerSm)
     __pipeline_commit();
   };
   const auto awaitSlices = [] {
-    __pipeline_wait_prior(T::kStages - 2);
+    __pipeline_wait_prior(kStages - 2);
     __syncthreads();  // The next stage is whole, and everyone has finished reading this one.
   };
   Fragment ofA[2][kDown], ofB[2][kAcross];
@@ -129,11 +130,11 @@ __global__ void __launch_bounds__(T::kThreads, T::kBlocksPerSm)
   };
 
 #pragma unroll
-  for (int s = 0; s < T::kStages - 1; ++s) {
+  for (int s = 0; s < kStages - 1; ++s) {
     fetchA(firstStage + s * T::kStageBytes, s * kDepth);
     fetchB(firstStage + s * T::kStageBytes, s * kDepth);
   }
-  const unsigned lastStage = firstStage + (T::kStages - 1) * T::kStageBytes;
+  const unsigned lastStage = firstStage + (kStages - 1) * T::kStageBytes;
   unsigned reading = firstStage, filling = lastStage;
   float4 sums[kDown][2 * kAcross] = {};
   awaitSlices();
@@ -147,8 +148,8 @@ __global__ void __launch_bounds__(T::kThreads, T::kBlocksPerSm)
         reading = reading == lastStage ? firstStage : reading + T::kStageBytes;
       }
       read(reading, (step + 1) % kSteps);
-      if (step == 0) fetchA(filling, start + (T::kStages - 1) * kDepth);
-      if (step == 1) fetchB(filling, start + (T::kStages - 1) * kDepth);
+      if (step == 0) fetchA(filling, start + (kStages - 1) * kDepth);
+      if (step == 1) fetchB(filling, start + (kStages - 1) * kDepth);
 #pragma unroll
       for (int i = 0; i < kDown; ++i) {
 #pragma unroll
@@ -182,7 +183,7 @@ dim3 gridFor(int m, int n) {
 
 template <class T>
 void launch(const __half* a, const __half* b, float* c, int m, int n, int k) {
-  constexpr int kBytes = T::kStages * T::kStageBytes;
+  constexpr int kBytes = kStages * T::kStageBytes;
   CUDA_CHECK(
       cudaFuncSetAttribute(multiplyTiles<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes));
   multiplyTiles<T><<<gridFor<T>(m, n), T::kThreads, kBytes>>>(a, b, c, m, n, k);
